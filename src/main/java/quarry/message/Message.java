@@ -1,0 +1,155 @@
+package quarry.message;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A published message: one array that is stored and delivered as it is, and shared by every queue that it reaches.
+ *
+ * <pre>
+ * exchange (short string) | routing key (short string) | property flags (16 bits) | property values | body
+ * </pre>
+ *
+ * The first two parts together are its <em>address</em>, which {@code basic.publish}, {@code basic.deliver} and their
+ * relatives all carry in this very form.
+ */
+public final class Message {
+    /** RabbitMQ's default limit. A larger message is refused at its header, before its body is read. */
+    public static final int MAX_BODY_BYTES = 16 * 1024 * 1024;
+
+    private static final int PERSISTENT_DELIVERY_MODE = 2;
+
+    /** What a message costs the heap beyond its bytes: this object, the array's header and a reference to it. */
+    private static final int OVERHEAD_BYTES = 56;
+
+    private final byte[] bytes;
+    private final long receivedAtMillis;
+    private final int bodyOffset;
+    private final short propertiesOffset;
+    private final byte priority;
+    private final boolean persistent;
+
+    /** Takes over {@code bytes}, and checks that the properties end where the body begins. */
+    public Message(byte[] bytes, int bodyOffset, long receivedAtMillis) {
+        ByteReader reader = new ByteReader(bytes, 0, bodyOffset);
+        reader.skip(reader.readOctet());
+        reader.skip(reader.readOctet());
+        this.bytes = bytes;
+        this.receivedAtMillis = receivedAtMillis;
+        this.bodyOffset = bodyOffset;
+        this.propertiesOffset = (short) reader.position();
+
+        int deliveryMode = 0;
+        int level = 0;
+        int flags = reader.readShort() & Property.ALL_FLAGS;
+        while (flags != 0) {
+            Property property = Property.firstOf(flags);
+            flags ^= property.flag();
+            switch (property) {
+                case HEADERS -> FieldTable.checkEntries(reader.readSized(), 1);
+                case DELIVERY_MODE -> deliveryMode = reader.readOctet();
+                case PRIORITY -> level = reader.readOctet();
+                default -> property.skip(reader);
+            }
+        }
+        if (reader.remaining() > 0) {
+            throw new BrokerException(ReplyCode.FRAME_ERROR, "a content header is longer than its properties");
+        }
+        this.persistent = deliveryMode == PERSISTENT_DELIVERY_MODE;
+        this.priority = (byte) level;
+    }
+
+    /** Reads what {@link #writeTo} wrote. */
+    public static Message readFrom(ByteReader reader) {
+        long receivedAtMillis = reader.readLong();
+        int bodyOffset = reader.readInt();
+        return new Message(reader.readLongString(), bodyOffset, receivedAtMillis);
+    }
+
+    public void writeTo(ByteWriter writer) {
+        writer.writeLong(receivedAtMillis).writeInt(bodyOffset).writeLongString(bytes);
+    }
+
+    /** How many bytes {@link #writeTo} writes. */
+    public int storedBytes() {
+        return Long.BYTES + 2 * Integer.BYTES + bytes.length;
+    }
+
+    public int memoryBytes() {
+        return OVERHEAD_BYTES + bytes.length;
+    }
+
+    /** The array described above. It must not be changed. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int propertiesOffset() {
+        return propertiesOffset;
+    }
+
+    public int bodyOffset() {
+        return bodyOffset;
+    }
+
+    public int bodySize() {
+        return bytes.length - bodyOffset;
+    }
+
+    public byte[] body() {
+        return Arrays.copyOfRange(bytes, bodyOffset, bytes.length);
+    }
+
+    public long receivedAtMillis() {
+        return receivedAtMillis;
+    }
+
+    public boolean isPersistent() {
+        return persistent;
+    }
+
+    public int priority() {
+        return priority & 0xFF;
+    }
+
+    public ShortString exchange() {
+        return ShortString.at(bytes, 0);
+    }
+
+    public ShortString routingKey() {
+        return ShortString.at(bytes, 1 + (bytes[0] & 0xFF));
+    }
+
+    public boolean has(Property property) {
+        return (flags() & property.flag()) != 0;
+    }
+
+    /** The value of a property that is a short string, or null if it is absent. */
+    public @Nullable ShortString text(Property property) {
+        return has(property) ? ShortString.at(bytes, seek(property).position()) : null;
+    }
+
+    public FieldTable headers() {
+        if (!has(Property.HEADERS)) {
+            return FieldTable.EMPTY;
+        }
+        ByteReader entries = seek(Property.HEADERS).readSized();
+        return new FieldTable(bytes, entries.position(), entries.position() + entries.remaining());
+    }
+
+    int flags() {
+        return BigEndian.getUnsignedShort(bytes, propertiesOffset) & Property.ALL_FLAGS;
+    }
+
+    /** A reader at the place where the property's value is, or would be. */
+    ByteReader seek(Property wanted) {
+        ByteReader reader = new ByteReader(bytes, propertiesOffset + Short.BYTES, bodyOffset);
+        int earlier = flags() & -(wanted.flag() << 1);
+        while (earlier != 0) {
+            Property property = Property.firstOf(earlier);
+            earlier ^= property.flag();
+            property.skip(reader);
+        }
+        return reader;
+    }
+}
