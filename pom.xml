@@ -27,6 +27,14 @@
     <rocksdb.version>11.8.1</rocksdb.version>
     <surefire.version>3.5.4</surefire.version>
 
+    <!-- The JVM of every test. -->
+    <argLine>
+      "-Djava.library.path=${project.build.directory}"
+      -Djava.util.logging.manager=org.jboss.logmanager.LogManager
+      --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow
+      -Djqwik.reporting.onlyfailures=true -Djqwik.database=target/jqwik-database
+    </argLine>
+
     <!-- What the black-box tests start, and how long their trials run: short or long. -->
     <quarry.command>${project.basedir}/bin/quarry</quarry.command>
     <quarry.trials>short</quarry.trials>
@@ -209,12 +217,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
-        <configuration>
-          <argLine>"-Djava.library.path=${project.build.directory}" --enable-native-access=ALL-UNNAMED</argLine>
-          <systemPropertyVariables>
-            <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
-          </systemPropertyVariables>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -244,6 +246,7 @@
             <palantirJavaFormat>
               <version>2.103.0</version>
             </palantirJavaFormat>
+            <toggleOffOn/>
           </java>
         </configuration>
         <executions>
