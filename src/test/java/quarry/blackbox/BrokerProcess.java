@@ -1,0 +1,136 @@
+package quarry.blackbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/** The packaged broker as a child process, with loopback ports and a data folder of its own. */
+final class BrokerProcess implements AutoCloseable {
+    private static final Path LOG_FOLDER = Path.of("target", "broker-logs");
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
+
+    private final int amqpPort = freePort();
+    private final Path data;
+    private final Path log;
+    private final ProcessBuilder command;
+    private Process process;
+    private Client client;
+
+    BrokerProcess() {
+        try {
+            data = Files.createTempDirectory("quarry-data-");
+            log = Files.createTempFile(Files.createDirectories(LOG_FOLDER), "broker-", ".log");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        command = new ProcessBuilder(System.getProperty("quarry.command", "bin/quarry"), "serve")
+                .redirectErrorStream(true)
+                .redirectOutput(Redirect.appendTo(log.toFile()));
+        command.environment().keySet().removeIf(name -> name.startsWith("QUARRY_"));
+        set("QUARRY_BIND", "127.0.0.1");
+        set("QUARRY_DATA_DIR", data);
+        set("QUARRY_AMQP_PORT", amqpPort);
+        set("QUARRY_METRICS_PORT", freePort());
+        // Several loops on any machine, so that connections and their queues land on different ones.
+        set("QUARRY_EVENT_LOOPS", 3);
+        System.out.println("The broker logs to " + log);
+    }
+
+    /** Takes effect at the next start. */
+    void set(String variable, Object value) {
+        command.environment().put(variable, value.toString());
+    }
+
+    /** Starts the broker on whatever data it left before, and returns once it accepts a login. */
+    Client start() throws IOException {
+        process = command.start();
+        client = new Client(URI.create("amqp://guest:guest@127.0.0.1:" + amqpPort));
+        await("the broker's start")
+                .atMost(START_TIMEOUT)
+                .pollInterval(Duration.ofMillis(25))
+                .failFast(() -> assertThat(process.isAlive())
+                        .as("running, with the log %s", log())
+                        .isTrue())
+                .ignoreExceptionsInstanceOf(ConnectException.class)
+                .untilAsserted(() -> client.connect().close());
+        return client;
+    }
+
+    /** Sends SIGTERM and waits for an orderly exit. */
+    void stop() {
+        process.destroy();
+        awaitExit();
+        assertThat(process.exitValue()).as("exit status after SIGTERM").isIn(0, 128 + 15);
+    }
+
+    /** Sends SIGKILL. */
+    void kill() {
+        assertThat(process.isAlive())
+                .as("running until it is killed; see %s", log)
+                .isTrue();
+        process.destroyForcibly();
+        awaitExit();
+    }
+
+    Client restart() throws IOException {
+        stop();
+        return start();
+    }
+
+    Client killAndRestart() throws IOException {
+        kill();
+        return start();
+    }
+
+    /** The lines of every run so far. */
+    List<String> log() throws IOException {
+        return new String(Files.readAllBytes(log), UTF_8).lines().toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (process != null) {
+            process.destroyForcibly();
+            awaitExit();
+        }
+        try (Stream<Path> files = Files.walk(data)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private void awaitExit() {
+        assertThat(process.onExit()).as("the broker's exit").succeedsWithin(Client.PATIENCE);
+        client.close();
+    }
+
+    /** Below the ephemeral range, so that no outgoing connection takes the port while the broker is down. */
+    private static int freePort() {
+        for (int attemptsLeft = 100; ; attemptsLeft--) {
+            int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
+            try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (IOException taken) {
+                if (attemptsLeft == 0) {
+                    throw new UncheckedIOException(taken);
+                }
+            }
+        }
+    }
+}
