@@ -2,6 +2,8 @@ package quarry.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 
 /** Reads AMQP's data types from a part of an array. Reading past its end is a {@code FRAME_ERROR}. */
@@ -37,6 +39,12 @@ public final class ByteReader {
 
     public int remaining() {
         return end - position;
+    }
+
+    public void expectEnd() {
+        if (position != end) {
+            throw new BrokerException(ReplyCode.FRAME_ERROR, "a frame is longer than its fields");
+        }
     }
 
     /** Steps over {@code length} bytes and returns where they start. */
@@ -82,7 +90,13 @@ public final class ByteReader {
     /** Reads a short string as UTF-8. */
     public String readText() {
         int length = readOctet();
-        return new String(bytes, skip(length), length, UTF_8);
+        try {
+            return UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(bytes, skip(length), length))
+                    .toString();
+        } catch (CharacterCodingException e) {
+            throw new BrokerException(ReplyCode.FRAME_ERROR, "Malformed UTF-8 in shortstr");
+        }
     }
 
     public FieldTable readTable() {

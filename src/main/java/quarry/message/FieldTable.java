@@ -97,20 +97,22 @@ public final class FieldTable {
     }
 
     public FieldTable with(String name, FieldValue value) {
-        Entry added = new Entry(ShortString.of(name), value);
-        List<Entry> entries = entriesExcept(added.name);
-        entries.add(added);
+        return withAll(List.of(new Entry(ShortString.of(name), value)));
+    }
+
+    /** This table with some entries added at its end, in place of any that have their names. */
+    public FieldTable withAll(List<Entry> added) {
+        List<Entry> entries = entries();
+        for (Entry replacement : added) {
+            entries.removeIf(entry -> entry.name.equals(replacement.name));
+        }
+        entries.addAll(added);
         return of(entries);
     }
 
-    public FieldTable without(String name) {
-        return of(entriesExcept(ShortString.of(name)));
-    }
-
-    private List<Entry> entriesExcept(ShortString name) {
+    public FieldTable without(ShortString name) {
         List<Entry> entries = entries();
-        entries.removeIf(entry -> entry.name.equals(name));
-        return entries;
+        return entries.removeIf(entry -> entry.name.equals(name)) ? of(entries) : this;
     }
 
     /** The same entries ordered by name, so that tables which differ only in order become equal. */

@@ -68,6 +68,10 @@ public enum FieldType {
         };
     }
 
+    public boolean isNumber() {
+        return isInteger() || this == FLOAT || this == DOUBLE || this == DECIMAL;
+    }
+
     /** The name that RabbitMQ's error texts use. */
     @Override
     public String toString() {

@@ -50,6 +50,10 @@ public final class FieldValue {
         return finish(start(FieldType.ARRAY).writeLongString(elements.finish()));
     }
 
+    public static FieldValue binary(byte[] content) {
+        return finish(start(FieldType.BINARY).writeLongString(content));
+    }
+
     public static FieldValue timestamp(long epochSeconds) {
         return finish(start(FieldType.TIMESTAMP).writeLong(epochSeconds));
     }
@@ -108,9 +112,19 @@ public final class FieldValue {
         };
     }
 
-    /** The content of a string or a byte array. */
+    /** The content of a string or a byte array, and the text of anything else. */
     public byte[] asBytes() {
+        if (type() != FieldType.LONGSTR && type() != FieldType.BINARY) {
+            return toString().getBytes(UTF_8);
+        }
         return Arrays.copyOfRange(bytes, from + SIZED_PREFIX_BYTES, to);
+    }
+
+    /** A string's content, or null if this is no string or a longer one than a name can be. */
+    public @Nullable ShortString asShortString() {
+        int length = to - from - SIZED_PREFIX_BYTES;
+        boolean fits = type() == FieldType.LONGSTR && length <= ShortString.MAX_BYTES;
+        return fits ? new ShortString(bytes, from + SIZED_PREFIX_BYTES, length) : null;
     }
 
     public FieldTable asTable() {
@@ -137,6 +151,15 @@ public final class FieldValue {
             return asDouble() == other.asDouble();
         }
         return equals(other);
+    }
+
+    /** A hash that equivalent values share, and that is the same in every run. */
+    public int equivalenceHash() {
+        FieldType type = type();
+        if (type.isInteger()) {
+            return Long.hashCode(asLong());
+        }
+        return isFloating(type) ? Double.hashCode(asDouble() + 0.0) : hashCode();
     }
 
     private static boolean isFloating(FieldType type) {

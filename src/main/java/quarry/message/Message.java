@@ -28,15 +28,21 @@ public final class Message {
     private final short propertiesOffset;
     private final byte priority;
     private final boolean persistent;
+    private final boolean deadLettered;
 
     /** Takes over {@code bytes}, and checks that the properties end where the body begins. */
     public Message(byte[] bytes, int bodyOffset, long receivedAtMillis) {
+        this(bytes, bodyOffset, receivedAtMillis, false);
+    }
+
+    private Message(byte[] bytes, int bodyOffset, long receivedAtMillis, boolean deadLettered) {
         ByteReader reader = new ByteReader(bytes, 0, bodyOffset);
         reader.skip(reader.readOctet());
         reader.skip(reader.readOctet());
         this.bytes = bytes;
         this.receivedAtMillis = receivedAtMillis;
         this.bodyOffset = bodyOffset;
+        this.deadLettered = deadLettered;
         this.propertiesOffset = (short) reader.position();
 
         int deliveryMode = 0;
@@ -52,9 +58,7 @@ public final class Message {
                 default -> property.skip(reader);
             }
         }
-        if (reader.remaining() > 0) {
-            throw new BrokerException(ReplyCode.FRAME_ERROR, "a content header is longer than its properties");
-        }
+        reader.expectEnd();
         this.persistent = deliveryMode == PERSISTENT_DELIVERY_MODE;
         this.priority = (byte) level;
     }
@@ -62,17 +66,21 @@ public final class Message {
     /** Reads what {@link #writeTo} wrote. */
     public static Message readFrom(ByteReader reader) {
         long receivedAtMillis = reader.readLong();
+        boolean deadLettered = reader.readOctet() != 0;
         int bodyOffset = reader.readInt();
-        return new Message(reader.readLongString(), bodyOffset, receivedAtMillis);
+        return new Message(reader.readLongString(), bodyOffset, receivedAtMillis, deadLettered);
     }
 
     public void writeTo(ByteWriter writer) {
-        writer.writeLong(receivedAtMillis).writeInt(bodyOffset).writeLongString(bytes);
+        writer.writeLong(receivedAtMillis)
+                .writeBit(deadLettered)
+                .writeInt(bodyOffset)
+                .writeLongString(bytes);
     }
 
     /** How many bytes {@link #writeTo} writes. */
     public int storedBytes() {
-        return Long.BYTES + 2 * Integer.BYTES + bytes.length;
+        return Long.BYTES + 1 + 2 * Integer.BYTES + bytes.length;
     }
 
     public int memoryBytes() {
@@ -120,6 +128,10 @@ public final class Message {
         return ShortString.at(bytes, 1 + (bytes[0] & 0xFF));
     }
 
+    public boolean hasAddressOf(Message other) {
+        return Arrays.equals(bytes, 0, propertiesOffset, other.bytes, 0, other.propertiesOffset);
+    }
+
     public boolean has(Property property) {
         return (flags() & property.flag()) != 0;
     }
@@ -127,6 +139,27 @@ public final class Message {
     /** The value of a property that is a short string, or null if it is absent. */
     public @Nullable ShortString text(Property property) {
         return has(property) ? ShortString.at(bytes, seek(property).position()) : null;
+    }
+
+    /** A property's value as it is on the wire; empty if it is absent. */
+    public byte[] encoded(Property property) {
+        ByteReader reader = seek(property);
+        int start = reader.position();
+        if (has(property)) {
+            property.skip(reader);
+        }
+        return Arrays.copyOfRange(bytes, start, reader.position());
+    }
+
+    /** The {@code expiration} property in milliseconds, or {@link Long#MAX_VALUE} without one. */
+    public long timeToLiveMillis() {
+        ShortString expiration = text(Property.EXPIRATION);
+        return expiration == null ? Long.MAX_VALUE : TimeToLive.parse(expiration);
+    }
+
+    /** Throws a {@code BrokerException} if there is an {@code expiration} that is no time to live. */
+    public void checkExpiration() {
+        timeToLiveMillis();
     }
 
     public FieldTable headers() {
@@ -137,12 +170,63 @@ public final class Message {
         return new FieldTable(bytes, entries.position(), entries.position() + entries.remaining());
     }
 
-    int flags() {
+    /** The same message as if it had arrived at another time, from which its time to live then counts. */
+    public Message receivedAt(long epochMillis) {
+        return new Message(bytes, bodyOffset, epochMillis, deadLettered);
+    }
+
+    /** Whether the broker wrote the {@code x-death} header. What a publisher puts there is not believed. */
+    public boolean isDeadLettered() {
+        return deadLettered;
+    }
+
+    public Message deadLetteredAt(long epochMillis) {
+        return new Message(bytes, bodyOffset, epochMillis, true);
+    }
+
+    public Message withAddress(ShortString exchange, ShortString routingKey) {
+        byte[] address = new ByteWriter()
+                .writeShortString(exchange)
+                .writeShortString(routingKey)
+                .finish();
+        return splice(0, propertiesOffset, address, flags());
+    }
+
+    public Message withHeaders(FieldTable headers) {
+        return with(Property.HEADERS, new ByteWriter().writeTable(headers).finish());
+    }
+
+    public Message withText(Property property, ShortString text) {
+        return with(property, new ByteWriter().writeShortString(text).finish());
+    }
+
+    public Message without(Property property) {
+        return has(property) ? with(property, new byte[0]) : this;
+    }
+
+    private Message with(Property property, byte[] encoded) {
+        int start = seek(property).position();
+        int flags = encoded.length == 0 ? flags() & ~property.flag() : flags() | property.flag();
+        return splice(start, start + encoded(property).length, encoded, flags);
+    }
+
+    private Message splice(int from, int to, byte[] replacement, int flags) {
+        int growth = replacement.length - (to - from);
+        byte[] changed = new ByteWriter(bytes.length + growth)
+                .writeBytes(bytes, 0, from)
+                .writeBytes(replacement)
+                .writeBytes(bytes, to, bytes.length - to)
+                .finish();
+        BigEndian.putShort(changed, from < propertiesOffset ? propertiesOffset + growth : propertiesOffset, flags);
+        return new Message(changed, bodyOffset + growth, receivedAtMillis, deadLettered);
+    }
+
+    private int flags() {
         return BigEndian.getUnsignedShort(bytes, propertiesOffset) & Property.ALL_FLAGS;
     }
 
     /** A reader at the place where the property's value is, or would be. */
-    ByteReader seek(Property wanted) {
+    private ByteReader seek(Property wanted) {
         ByteReader reader = new ByteReader(bytes, propertiesOffset + Short.BYTES, bodyOffset);
         int earlier = flags() & -(wanted.flag() << 1);
         while (earlier != 0) {

@@ -63,7 +63,11 @@ public final class ShortString implements Comparable<ShortString> {
 
     /** An equal string that does not keep the surrounding message alive. */
     public ShortString copy() {
-        return new ShortString(Arrays.copyOfRange(bytes, offset, offset + length), 0, length);
+        return new ShortString(toBytes(), 0, length);
+    }
+
+    public byte[] toBytes() {
+        return Arrays.copyOfRange(bytes, offset, offset + length);
     }
 
     byte[] array() {

@@ -1,0 +1,138 @@
+package quarry.store.rocks;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.UUID;
+import quarry.store.StoreException;
+
+/**
+ * The folder that one broker has to itself. Its format version stands in a plain file, so that a store from a later
+ * Quarry is refused before RocksDB touches it.
+ */
+final class DataFolder implements AutoCloseable {
+    static final int FORMAT_VERSION = 1;
+
+    private final Path path;
+    private final FileChannel lock;
+
+    private DataFolder(Path path, FileChannel lock) {
+        this.path = path;
+        this.lock = lock;
+    }
+
+    static DataFolder claim(Path path) {
+        try {
+            Files.createDirectories(path);
+            DataFolder folder = new DataFolder(path, FileChannel.open(path.resolve("lock"), CREATE, WRITE));
+            try {
+                folder.takeLock();
+                folder.checkFormat();
+                return folder;
+            } catch (IOException | RuntimeException e) {
+                folder.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw new StoreException("cannot use the data folder " + path + ": " + describe(e), e);
+        }
+    }
+
+    private static String describe(IOException failure) {
+        if (failure instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        if (failure instanceof FileAlreadyExistsException) {
+            return "it is not a folder";
+        }
+        return Objects.requireNonNullElse(
+                failure instanceof FileSystemException known ? known.getReason() : failure.getMessage(),
+                "it cannot be created");
+    }
+
+    private void takeLock() throws IOException {
+        String inUse = "the data folder " + path + " is locked: another broker is using it";
+        try {
+            if (lock.tryLock() == null) {
+                throw new StoreException(inUse);
+            }
+        } catch (OverlappingFileLockException e) {
+            throw new StoreException(inUse, e);
+        }
+    }
+
+    private void checkFormat() throws IOException {
+        if (!isNew()) {
+            Properties identity = new Properties();
+            try (Reader reader = Files.newBufferedReader(identityFile())) {
+                identity.load(reader);
+            }
+            String format = identity.getProperty("format", "");
+            if (!format.matches("\\d+")) {
+                throw new StoreException(identityFile() + " is damaged: it names no format version");
+            }
+            if (!format.equals(String.valueOf(FORMAT_VERSION))) {
+                throw new StoreException("the data folder %s has format %s, newer than the %d that this Quarry reads"
+                        .formatted(path, format, FORMAT_VERSION));
+            }
+        } else if (Files.notExists(database())) {
+            // Messages and password hashes are for the broker's user alone.
+            Files.createDirectory(
+                    database(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        }
+    }
+
+    /** Whether no store was ever completely set up here. In any other folder, missing files are damage. */
+    boolean isNew() {
+        return Files.notExists(identityFile());
+    }
+
+    /** Records that the store exists, with its format and the id of the cluster that it founds. */
+    void markSetUp() {
+        Path draft = path.resolve("identity.new");
+        try {
+            Files.writeString(draft, "format=" + FORMAT_VERSION + "\ncluster-id=" + UUID.randomUUID() + "\n");
+            sync(draft);
+            Files.move(draft, identityFile(), StandardCopyOption.ATOMIC_MOVE);
+            sync(path);
+        } catch (IOException e) {
+            throw new StoreException("cannot write " + identityFile() + ": " + describe(e), e);
+        }
+    }
+
+    private static void sync(Path fileOrFolder) throws IOException {
+        try (FileChannel channel = FileChannel.open(fileOrFolder)) {
+            channel.force(true);
+        }
+    }
+
+    private Path identityFile() {
+        return path.resolve("identity");
+    }
+
+    Path database() {
+        return path.resolve("store");
+    }
+
+    @Override
+    public void close() {
+        try {
+            lock.close();
+        } catch (IOException e) {
+            throw new StoreException("cannot unlock the data folder " + path + ": " + describe(e), e);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package quarry.store.rocks;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+import quarry.store.Family;
+import quarry.store.StoreException;
+import quarry.store.StoreReader;
+
+/** An open RocksDB with a column family for each {@link Family}. Its default family holds facts about this node. */
+final class Database implements StoreReader, AutoCloseable {
+    private final DataFolder folder;
+    private final Tuning tuning;
+    private final RocksDB rocks;
+    private final List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
+    private final List<ColumnFamilyHandle> handles = new ArrayList<>();
+
+    Database(DataFolder folder) throws RocksDBException {
+        RocksDB.loadLibrary();
+        this.folder = folder;
+        tuning = new Tuning();
+        for (Family family : Family.values()) {
+            byte[] name = family.name().toLowerCase(Locale.ROOT).getBytes(US_ASCII);
+            descriptors.add(new ColumnFamilyDescriptor(name, tuning.family(family)));
+        }
+        descriptors.add(
+                new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, tuning.own(new ColumnFamilyOptions())));
+        try {
+            rocks = RocksDB.open(
+                    tuning.database().setCreateIfMissing(folder.isNew()).setCreateMissingColumnFamilies(true),
+                    folder.database().toString(),
+                    descriptors,
+                    handles);
+        } catch (RocksDBException e) {
+            tuning.close();
+            throw e;
+        }
+    }
+
+    RocksDB rocks() {
+        return rocks;
+    }
+
+    List<ColumnFamilyHandle> handles() {
+        return handles;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The handles were opened in the enum's order.
+    ColumnFamilyHandle handle(Family family) {
+        return handles.get(family.ordinal());
+    }
+
+    /** Drops what was spilled, without reading it. Spills bypass the log, so only files can be left of them. */
+    @SuppressWarnings("EnumOrdinal")
+    void emptySpill() throws RocksDBException {
+        if (fileBytes(Family.SPILL) > 0) {
+            int index = Family.SPILL.ordinal();
+            rocks.dropColumnFamily(handles.get(index));
+            handles.set(index, rocks.createColumnFamily(descriptors.get(index))).close();
+        }
+    }
+
+    long fileBytes(Family family) throws RocksDBException {
+        return rocks.getLongProperty(handle(family), "rocksdb.live-sst-files-size")
+                + rocks.getLongProperty(handle(family), "rocksdb.live-blob-file-size");
+    }
+
+    @Override
+    public byte @Nullable [] get(Family family, byte[] key) {
+        try {
+            return rocks.get(handle(family), key);
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
+    @Override
+    public void scan(Family family, byte[] from, byte[] to, Visitor visitor) {
+        try (Slice bound = new Slice(to);
+                ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
+                RocksIterator entries = rocks.newIterator(handle(family), options)) {
+            entries.seek(from);
+            while (entries.isValid() && visitor.visit(entries.key(), entries.value())) {
+                entries.next();
+            }
+            // An iterator that met damage only looks finished.
+            entries.status();
+        } catch (RocksDBException e) {
+            throw failure("read", e);
+        }
+    }
+
+    StoreException failure(String verb, Throwable cause) {
+        return new StoreException(
+                "cannot " + verb + " the store in " + folder.database() + ": " + cause.getMessage(), cause);
+    }
+
+    @Override
+    public void close() {
+        handles.forEach(ColumnFamilyHandle::close);
+        rocks.close();
+        tuning.close();
+    }
+}

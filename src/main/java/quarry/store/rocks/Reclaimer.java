@@ -1,0 +1,184 @@
+package quarry.store.rocks;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.MutableColumnFamilyOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import quarry.store.Family;
+import quarry.store.StoreException;
+
+/**
+ * Gives disk space back. RocksDB compacts only as a side effect of writing, so a drained and idle store would free
+ * nothing, and one undrained queue would pin every blob file that it has a chunk in.
+ *
+ * <p>A family is compacted when about half of what it held has been deleted, which keeps the copying in proportion to
+ * the space gained, and when deletions come to rest.
+ */
+final class Reclaimer implements Runnable, AutoCloseable {
+    static final long PERIOD_SECONDS = 5;
+
+    /** A busy family smaller than this is left to RocksDB's own compactions. */
+    private static final long MIN_BUSY_BYTES = 256L * 1024 * 1024;
+
+    /** At rest, a family up to this size is compacted after any deletion, since a few keys may hold most of it. */
+    private static final long CHEAP_BYTES = 64L * 1024 * 1024;
+
+    /** Blob files are rewritten when at least this share of their bytes is garbage. */
+    private static final double BLOB_GARBAGE_SHARE = 0.4;
+
+    /** What happened to one family since it was last compacted. */
+    private static final class Activity {
+        final AtomicLong puts = new AtomicLong();
+        final AtomicLong deletes = new AtomicLong();
+        final AtomicLong rangeDeletes = new AtomicLong();
+        long keysAtStart;
+        long changesAtLastLook;
+
+        long changes() {
+            return puts.get() + deletes.get() + rangeDeletes.get();
+        }
+    }
+
+    private final Database database;
+    private final RocksDB rocks;
+    private final Consumer<StoreException> onFailure;
+    private final Map<Family, Activity> activities = new EnumMap<>(Family.class);
+    private final FlushOptions flushing = new FlushOptions().setWaitForFlush(true);
+    private final CompactRangeOptions compacting = new CompactRangeOptions().setExclusiveManualCompaction(false);
+    private volatile long diskBytes;
+    private volatile boolean stopped;
+
+    Reclaimer(Database database, Consumer<StoreException> onFailure) throws RocksDBException {
+        this.database = database;
+        this.rocks = database.rocks();
+        this.onFailure = onFailure;
+        for (Family family : Family.values()) {
+            Activity activity = new Activity();
+            // Deletions that the last run did not get to reclaim still count.
+            rocks.getPropertiesOfAllTables(database.handle(family)).values().forEach(table -> {
+                activity.keysAtStart += table.getNumEntries() - table.getNumDeletions();
+                activity.deletes.addAndGet(table.getNumDeletions());
+                activity.rangeDeletes.addAndGet(table.getNumRangeDeletions());
+            });
+            activities.put(family, activity);
+        }
+    }
+
+    void notePut(Family family) {
+        activity(family).puts.incrementAndGet();
+    }
+
+    void noteDelete(Family family) {
+        activity(family).deletes.incrementAndGet();
+    }
+
+    void noteRangeDelete(Family family) {
+        activity(family).rangeDeletes.incrementAndGet();
+    }
+
+    private Activity activity(Family family) {
+        return Objects.requireNonNull(activities.get(family));
+    }
+
+    long diskBytes() {
+        return diskBytes;
+    }
+
+    @Override
+    public void run() {
+        try {
+            long total = 0;
+            for (Family family : Family.values()) {
+                if (isWorthReclaiming(family)) {
+                    reclaim(family);
+                }
+                total += database.fileBytes(family);
+            }
+            diskBytes = total;
+        } catch (RocksDBException e) {
+            if (!stopped) {
+                onFailure.accept(database.failure("compact", e));
+            }
+        }
+    }
+
+    private boolean isWorthReclaiming(Family family) throws RocksDBException {
+        Activity activity = activity(family);
+        long changes = activity.changes();
+        boolean atRest = changes == activity.changesAtLastLook;
+        activity.changesAtLastLook = changes;
+
+        long deletes = activity.deletes.get();
+        long keys = activity.keysAtStart + activity.puts.get();
+        long bytes = database.fileBytes(family);
+        if (activity.rangeDeletes.get() > 0) {
+            return true;
+        }
+        if (atRest) {
+            return deletes > 0 && (bytes <= CHEAP_BYTES || deletes * 8 >= keys || holdsMostlyBlobs(family, bytes));
+        }
+        return deletes * 2 >= keys && deletes > 0 && bytes >= MIN_BUSY_BYTES;
+    }
+
+    /** Compaction copies tables but not blobs, so it is cheap for such a family. */
+    private boolean holdsMostlyBlobs(Family family, long bytes) throws RocksDBException {
+        return property(family, "live-blob-file-size") >= bytes * 0.9;
+    }
+
+    private void reclaim(Family family) throws RocksDBException {
+        Activity activity = activity(family);
+        activity.puts.set(0);
+        activity.deletes.set(0);
+        activity.rangeDeletes.set(0);
+        activity.changesAtLastLook = 0;
+
+        // A log file goes only when every family that wrote to it has been flushed.
+        rocks.flush(flushing, database.handles());
+        compact(family, BottommostLevelCompaction.kIfHaveCompactionFilter);
+        long blobBytes = property(family, "live-blob-file-size");
+        if (blobBytes > 0 && property(family, "live-blob-file-garbage-size") >= blobBytes * BLOB_GARBAGE_SHARE) {
+            collectBlobs(family, true);
+            compact(family, BottommostLevelCompaction.kForceOptimized);
+            collectBlobs(family, false);
+        }
+        activity.keysAtStart = property(family, "estimate-num-keys");
+    }
+
+    private void compact(Family family, BottommostLevelCompaction bottom) throws RocksDBException {
+        rocks.compactRange(database.handle(family), null, null, compacting.setBottommostLevelCompaction(bottom));
+    }
+
+    /** Left on, collection would copy a growing backlog over and over. */
+    private void collectBlobs(Family family, boolean enabled) throws RocksDBException {
+        rocks.setOptions(
+                database.handle(family),
+                MutableColumnFamilyOptions.builder()
+                        .setEnableBlobGarbageCollection(enabled)
+                        .setBlobGarbageCollectionAgeCutoff(1.0)
+                        .build());
+    }
+
+    private long property(Family family, String name) throws RocksDBException {
+        return rocks.getLongProperty(database.handle(family), "rocksdb." + name);
+    }
+
+    /** Interrupts a compaction that is under way. */
+    void stop() {
+        stopped = true;
+        compacting.setCanceled(true);
+        rocks.cancelAllBackgroundWork(false);
+    }
+
+    @Override
+    public void close() {
+        flushing.close();
+        compacting.close();
+    }
+}

@@ -1,0 +1,172 @@
+package quarry.store.rocks;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteOptions;
+import quarry.message.ByteReader;
+import quarry.message.ByteWriter;
+import quarry.store.Batch;
+import quarry.store.Store;
+import quarry.store.StoreException;
+import quarry.store.StoreReader;
+
+/** The store of a single node. */
+public final class RocksStore implements Store, AutoCloseable {
+    /** Two, so that one slow read does not hold up every other queue's. */
+    private static final int READER_THREADS = 2;
+
+    /** Holds whether a broker has the store open, and the time of the last crash. */
+    private static final byte[] RUN_KEY = "run".getBytes(US_ASCII);
+
+    private final DataFolder folder;
+    private final Database database;
+    private final Consumer<StoreException> onFailure;
+    private final long lastCrashMillis;
+    private final Reclaimer reclaimer;
+    private final GroupCommitter committer;
+    private final ExecutorService writer = Executors.newSingleThreadExecutor(named("store-writer"));
+    private final ExecutorService readers = Executors.newFixedThreadPool(READER_THREADS, named("store-reader"));
+    private final ScheduledExecutorService background =
+            Executors.newSingleThreadScheduledExecutor(named("store-reclaimer"));
+    private final AtomicBoolean failed = new AtomicBoolean();
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The reclaimer reports its own failures.
+    private RocksStore(DataFolder folder, Database database, Consumer<StoreException> onFailure)
+            throws RocksDBException {
+        this.folder = folder;
+        this.database = database;
+        this.onFailure = onFailure;
+        database.emptySpill();
+        lastCrashMillis = readLastCrash(database);
+        recordRun(true);
+        if (folder.isNew()) {
+            folder.markSetUp();
+        }
+        reclaimer = new Reclaimer(database, this::fail);
+        committer = new GroupCommitter(database, reclaimer, this::fail);
+        writer.execute(committer);
+        background.scheduleWithFixedDelay(reclaimer, 1, Reclaimer.PERIOD_SECONDS, TimeUnit.SECONDS);
+    }
+
+    /** Opens or creates the store. {@code onFailure} hears of the first later failure, on any thread. */
+    public static RocksStore open(Path dataFolder, Consumer<StoreException> onFailure) {
+        DataFolder folder = DataFolder.claim(dataFolder);
+        try {
+            return new RocksStore(folder, new Database(folder), onFailure);
+        } catch (RocksDBException e) {
+            folder.close();
+            throw new StoreException("cannot open the store in " + folder.database() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static ThreadFactory named(String name) {
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    private static long readLastCrash(Database database) throws RocksDBException {
+        byte[] record = database.rocks().get(RUN_KEY);
+        if (record == null) {
+            return 0;
+        }
+        ByteReader run = new ByteReader(record);
+        return run.readOctet() != 0 ? System.currentTimeMillis() : run.readLong();
+    }
+
+    private void recordRun(boolean open) throws RocksDBException {
+        try (WriteOptions synced = new WriteOptions().setSync(true)) {
+            byte[] run =
+                    new ByteWriter().writeBit(open).writeLong(lastCrashMillis).finish();
+            database.rocks().put(synced, RUN_KEY, run);
+        }
+    }
+
+    @Override
+    public void write(Batch batch, Runnable onWritten) {
+        if (!failed.get()) {
+            committer.submit(batch, onWritten);
+        }
+    }
+
+    @Override
+    public void read(Consumer<StoreReader> query) {
+        try {
+            readers.execute(() -> run(query));
+        } catch (RejectedExecutionException closed) {
+            // Whoever asked is stopping too, and needs no answer.
+        }
+    }
+
+    private void run(Consumer<StoreReader> query) {
+        try {
+            query.accept(database);
+        } catch (StoreException e) {
+            fail(e);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(database.failure("make sense of", e));
+        }
+    }
+
+    @Override
+    public long lastCrashMillis() {
+        return lastCrashMillis;
+    }
+
+    @Override
+    public void fail(StoreException cause) {
+        if (failed.compareAndSet(false, true)) {
+            onFailure.accept(cause);
+        }
+    }
+
+    public StoreStatistics statistics() {
+        return new StoreStatistics(
+                committer.commits.get(), committer.syncs.get(), committer.writtenBytes.get(), reclaimer.diskBytes());
+    }
+
+    /** Writes and syncs all that was submitted, then closes the files. */
+    @Override
+    public void close() {
+        committer.stop();
+        awaitEnd(writer);
+        awaitEnd(readers);
+        try (folder;
+                database) {
+            try {
+                if (!failed.get()) {
+                    recordRun(false);
+                }
+            } finally {
+                reclaimer.stop();
+                awaitEnd(background);
+                reclaimer.close();
+            }
+        } catch (RocksDBException e) {
+            throw database.failure("close", e);
+        }
+    }
+
+    /** A thread that still used a native handle after the close would crash the process. */
+    private static void awaitEnd(ExecutorService threads) {
+        threads.shutdown();
+        try {
+            threads.awaitTermination(Long.MAX_VALUE, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StoreException("interrupted while closing the store", e);
+        }
+    }
+}

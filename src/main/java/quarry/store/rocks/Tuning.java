@@ -1,0 +1,81 @@
+package quarry.store.rocks;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.Cache;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.IndexType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.WALRecoveryMode;
+import quarry.store.Family;
+
+/** RocksDB's options, and the owner of their native memory. docs/architecture.md gives the reasons at length. */
+final class Tuning implements AutoCloseable {
+    private static final long KIB = 1024;
+    private static final long MIB = 1024 * KIB;
+
+    private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+    private final Cache blockCache = own(new LRUCache(8 * MIB, 2));
+
+    DBOptions database() {
+        return own(new DBOptions())
+                // The default mode drops every commit behind a damaged one without a word.
+                .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
+                // Bounds the replay after a crash, and the log files that a quiet family keeps alive.
+                .setMaxTotalWalSize(128 * MIB)
+                .setAvoidFlushDuringShutdown(true)
+                .setAllowConcurrentMemtableWrite(false)
+                .setAvoidUnnecessaryBlockingIO(true)
+                .setMaxBackgroundJobs(3)
+                // Without a limit, memory and start-up time would grow with the backlog's files.
+                .setMaxOpenFiles(256)
+                .setSkipStatsUpdateOnDbOpen(true)
+                .setMaxManifestFileSize(4 * MIB)
+                .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+                .setStatsDumpPeriodSec(0)
+                .setKeepLogFileNum(3)
+                .setMaxLogFileSize(4 * MIB);
+    }
+
+    ColumnFamilyOptions family(Family family) {
+        BlockBasedTableConfig tables = new BlockBasedTableConfig()
+                .setBlockCache(blockCache)
+                .setBlockSize(16 * KIB)
+                // Indexes are paged through the cache like data, so they cannot grow with the backlog.
+                .setIndexType(IndexType.kTwoLevelIndexSearch)
+                .setCacheIndexAndFilterBlocks(true);
+        ColumnFamilyOptions options = own(new ColumnFamilyOptions())
+                .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                .setWriteBufferSize(4 * MIB)
+                .setMaxWriteBufferNumber(3);
+        switch (family) {
+            case CHUNKS, SPILL, SCHEDULE ->
+                options.setWriteBufferSize(16 * MIB)
+                        .setMaxWriteBufferNumber(2)
+                        // Large values go to blob files, which compaction does not rewrite.
+                        .setEnableBlobFiles(true)
+                        .setMinBlobSize(4 * KIB)
+                        .setBlobCompressionType(CompressionType.LZ4_COMPRESSION);
+            case DEDUPLICATION ->
+                tables.setFilterPolicy(own(new BloomFilter(10))).setPartitionFilters(true);
+            case DEFINITIONS, QUEUE_STATE, TRANSACTIONS -> {}
+        }
+        return options.setTableFormatConfig(tables);
+    }
+
+    <T extends AbstractNativeReference> T own(T handle) {
+        owned.push(handle);
+        return handle;
+    }
+
+    @Override
+    public void close() {
+        owned.forEach(AbstractNativeReference::close);
+    }
+}
