@@ -1,0 +1,8 @@
+/**
+ * Matches messages against one exchange's bindings. One thread binds and unbinds, at a cost that does not grow with the
+ * table, while any thread routes without a lock. Depends only on {@code quarry.message}.
+ */
+@NullMarked
+package quarry.routing;
+
+import org.jspecify.annotations.NullMarked;
