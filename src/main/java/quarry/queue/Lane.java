@@ -1,0 +1,215 @@
+package quarry.queue;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import quarry.message.ByteReader;
+import quarry.message.ByteWriter;
+import quarry.message.Message;
+import quarry.message.Property;
+import quarry.store.Family;
+
+/** One sequence of messages, first in and first out. A queue has a lane for each priority in use. */
+final class Lane {
+    /** With this much ready, a stored chunk will not be needed soon, and is not kept in memory. */
+    private static final long DEEP_BYTES = 8 * 1024 * 1024;
+
+    /** Stands for what a message takes beside its body, when only the counts are known. */
+    private static final int TYPICAL_OVERHEAD_BYTES = 100;
+
+    final int id;
+    final DeliveryMark mark;
+
+    /** No ready message arrived earlier, unless it stands behind one that arrived later. */
+    long oldestMillis;
+
+    private final QueueContext context;
+    private final ExpiryIndex expiryIndex;
+    private final Pager pager;
+    private final Tally ready;
+    private final Tally persistent = new Tally(null);
+    private long heldCount;
+
+    /** The chunks before this number are synced. Kept up to date only where duplicates are dropped. */
+    private long syncedBelow;
+
+    private @Nullable Chunk last;
+    private byte @Nullable [] storedState;
+
+    /** The lane counts its ready messages towards {@code total}, if there is one. */
+    Lane(QueueContext context, int id, ExpiryIndex expiryIndex, @Nullable Tally total) {
+        this.context = context;
+        this.id = id;
+        this.expiryIndex = expiryIndex;
+        this.pager = new Pager(context, id, expiryIndex);
+        this.mark = new DeliveryMark(context.storage);
+        this.ready = new Tally(total);
+    }
+
+    boolean hasReady() {
+        return ready.count() > 0;
+    }
+
+    long readyCount() {
+        return ready.count();
+    }
+
+    long heldCount() {
+        return heldCount;
+    }
+
+    Pager pager() {
+        return pager;
+    }
+
+    /** Adds a message. If it is meant for the disk, {@code publication} waits until it is written or settled. */
+    void append(Message message, int note, @Nullable Publication publication) {
+        boolean isPersistent = context.storage.isDurable() && context.settings.persists(message);
+        Chunk chunk = last;
+        if (chunk == null || !chunk.takes(isPersistent)) {
+            chunk = pager.create(isPersistent, chunk == null ? 0 : chunk.size());
+            last = chunk;
+        }
+        if (chunk.ready == 0) {
+            pager.noteReady(chunk);
+        }
+        int slot = chunk.append(message);
+        context.memoryBytes += message.memoryBytes();
+        ready.add(1, message.bodySize());
+        oldestMillis = Math.min(oldestMillis, message.receivedAtMillis());
+        if (note != Note.NONE) {
+            chunk.setNote(slot, note);
+        }
+        if (isPersistent) {
+            persistent.add(1, message.bodySize());
+            if (publication != null) {
+                chunk.setPublication(slot, publication);
+            }
+        }
+        if (id != Outbox.LANE && message.has(Property.EXPIRATION)) {
+            chunk.expires = true;
+            expiryIndex.sweepBy(chunk, ExpiryIndex.ownDeadline(message));
+        }
+    }
+
+    /** The chunk of the first ready message; null if there is none, or while it is being read. */
+    @Nullable
+    Chunk head() {
+        return hasReady() ? pager.head() : null;
+    }
+
+    /** Whether the head may be delivered now. If not, the sync that it waits for is on its way. */
+    boolean mayDeliver(Chunk chunk, long position) {
+        // Were a message delivered and its key lost in a crash, the publisher's retry would be a duplicate.
+        boolean waitsForItsKey = deduplicates() && chunk.persistent && chunk.number >= syncedBelow;
+        if (waitsForItsKey) {
+            context.storage.need(CommitNeed.NOW);
+        }
+        return mark.allows(chunk, position) && !waitsForItsKey;
+    }
+
+    private boolean deduplicates() {
+        return context.settings.deduplicationMillis() > 0;
+    }
+
+    /** Makes a ready message a held one. */
+    void hold(Chunk chunk, int slot) {
+        chunk.ready &= ~(1L << slot);
+        if (chunk.ready == 0) {
+            pager.noteNoneReady(chunk);
+        }
+        ready.add(-1, -chunk.bodySize(slot));
+        heldCount++;
+    }
+
+    /** Makes a held message ready again, in its old place. */
+    void release(Chunk chunk, int slot, int note) {
+        if (chunk.ready == 0) {
+            pager.noteReady(chunk);
+        }
+        chunk.ready |= 1L << slot;
+        ready.add(1, chunk.bodySize(slot));
+        heldCount--;
+        oldestMillis = 0;
+        if (note != chunk.note(slot)) {
+            chunk.setNote(slot, note);
+            pager.noteChanged(chunk);
+        }
+        if (chunk.expires) {
+            expiryIndex.sweepBy(chunk, context.nowMillis);
+        }
+    }
+
+    /** Removes a held message for good. */
+    void settle(Chunk chunk, int slot) {
+        if (chunk.persistent) {
+            persistent.add(-1, -chunk.bodySize(slot));
+        }
+        heldCount--;
+        int memoryBefore = chunk.memoryBytes();
+        chunk.settle(slot);
+        context.memoryBytes -= memoryBefore - chunk.memoryBytes();
+        pager.noteChanged(chunk);
+    }
+
+    /** Removes every ready message, without reading those on disk. */
+    void purge() {
+        for (Chunk chunk : List.copyOf(pager.chunksInMemory())) {
+            while (chunk.ready != 0) {
+                int slot = Chunk.firstOf(chunk.ready);
+                hold(chunk, slot);
+                settle(chunk, slot);
+            }
+        }
+        pager.deleteUnread();
+        ready.clear();
+        persistent.clear();
+        for (Chunk chunk : pager.chunksInMemory()) {
+            for (long slots = chunk.persistent ? chunk.unsettled : 0; slots != 0; slots &= slots - 1) {
+                persistent.add(1, chunk.bodySize(Chunk.firstOf(slots)));
+            }
+        }
+    }
+
+    void flush() {
+        pager.flush(ready.bytes() + ready.count() * TYPICAL_OVERHEAD_BYTES > DEEP_BYTES);
+        if (!context.storage.isDurable()) {
+            return;
+        }
+        long end = pager.nextNumber();
+        if (deduplicates() && syncedBelow < end) {
+            context.storage.afterSync(() -> syncedBelow = end);
+        }
+        byte[] state = new ByteWriter(5 * Long.BYTES)
+                .writeLong(pager.firstNumber())
+                .writeLong(pager.nextNumber())
+                .writeLong(persistent.count())
+                .writeLong(persistent.bytes())
+                .writeLong(mark.flush(Position.of(id, pager.headNumber(), 0)))
+                .finish();
+        if (!Arrays.equals(state, storedState)) {
+            context.storage.changes().put(Family.QUEUE_STATE, stateKey(), state);
+            storedState = state;
+        }
+    }
+
+    void recover(byte[] state) {
+        storedState = state;
+        ByteReader reader = new ByteReader(state);
+        pager.recover(reader.readLong(), reader.readLong());
+        persistent.add(reader.readLong(), reader.readLong());
+        ready.add(persistent.count(), persistent.bytes());
+        mark.recover(reader.readLong(), Position.of(id, pager.nextNumber(), 0));
+    }
+
+    void erase() {
+        pager.erase();
+        if (storedState != null) {
+            context.storage.changes().delete(Family.QUEUE_STATE, stateKey());
+        }
+    }
+
+    private byte[] stateKey() {
+        return context.storage.key(QueueStorage.Kind.LANE).writeShort(id).finish();
+    }
+}

@@ -1,0 +1,102 @@
+package quarry.queue;
+
+import quarry.message.ByteReader;
+import quarry.message.ByteWriter;
+import quarry.message.Message;
+import quarry.store.Family;
+import quarry.store.StoreReader;
+
+/** Messages that wait on disk for a time: retries in their back-off, and all that a delayed exchange holds. */
+final class Postponed {
+    private final QueueContext context;
+    private final Backlog backlog;
+    private final Outbox outbox;
+    private final Schedule schedule;
+    private long count;
+
+    /** Keeps messages that are due at the same time in their order. */
+    private long nextId;
+
+    private boolean changed;
+
+    Postponed(QueueContext context, Backlog backlog, Outbox outbox) {
+        this.context = context;
+        this.backlog = backlog;
+        this.outbox = outbox;
+        this.schedule = new Schedule(context.storage, QueueStorage.Kind.POSTPONED);
+    }
+
+    void recover(StoreReader reader) {
+        byte[] state = reader.get(Family.QUEUE_STATE, stateKey());
+        if (state != null) {
+            ByteReader numbers = new ByteReader(state);
+            count = numbers.readLong();
+            nextId = numbers.readLong();
+            schedule.recover(reader);
+        }
+    }
+
+    long count() {
+        return count;
+    }
+
+    void add(Message message, int note, long dueMillis) {
+        ByteWriter payload = new ByteWriter(Integer.BYTES + message.storedBytes()).writeInt(note);
+        message.writeTo(payload);
+        schedule.put(dueMillis, nextId, payload.finish());
+        schedule.watch(dueMillis, nextId++);
+        count++;
+        changed = true;
+    }
+
+    void releaseDue() {
+        if (schedule.wakeAtMillis() <= context.nowMillis) {
+            schedule.takeDue(context.nowMillis, this::release);
+        }
+    }
+
+    private void release(Schedule.Entry entry) {
+        ByteReader payload = new ByteReader(entry.payload());
+        int note = payload.readInt();
+        Message message = Message.readFrom(payload);
+        schedule.delete(entry.dueMillis(), entry.id());
+        count--;
+        changed = true;
+        if (context.settings.type() == QueueType.DELAY) {
+            outbox.add(message.receivedAt(entry.dueMillis()), Departure.DUE, null);
+        } else {
+            backlog.appendRetry(message, note);
+        }
+    }
+
+    long wakeAtMillis() {
+        return schedule.wakeAtMillis();
+    }
+
+    void purge() {
+        if (count > 0) {
+            schedule.clear();
+            count = 0;
+            changed = true;
+        }
+    }
+
+    void flush() {
+        if (changed && context.storage.isDurable()) {
+            byte[] state = new ByteWriter().writeLong(count).writeLong(nextId).finish();
+            context.storage.changes().put(Family.QUEUE_STATE, stateKey(), state);
+        }
+        changed = false;
+    }
+
+    void erase() {
+        purge();
+        if (nextId > 0 && context.storage.isDurable()) {
+            context.storage.changes().delete(Family.QUEUE_STATE, stateKey());
+        }
+    }
+
+    private byte[] stateKey() {
+        return context.storage.key(QueueStorage.Kind.POSTPONED_COUNT).finish();
+    }
+}

@@ -1,0 +1,23 @@
+package quarry.queue;
+
+/** What all parts of one queue share. */
+final class QueueContext {
+    final QueueIdentity identity;
+    final Effects effects;
+    final QueueStorage storage;
+    final long epoch;
+    QueueSettings settings;
+    long nowMillis;
+
+    /** The memory that paging out could free. */
+    long memoryBytes;
+
+    QueueContext(QueueIdentity identity, QueueSettings settings, Effects effects, long nowMillis) {
+        this.epoch = nowMillis;
+        this.nowMillis = nowMillis;
+        this.identity = identity;
+        this.effects = effects;
+        this.storage = new QueueStorage(identity, effects);
+        this.settings = settings;
+    }
+}
