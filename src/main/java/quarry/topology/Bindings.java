@@ -1,0 +1,73 @@
+package quarry.topology;
+
+import java.util.List;
+import java.util.function.Consumer;
+import quarry.routing.Router;
+
+/** Adds and removes one vhost's bindings, in the routers and in the store. */
+final class Bindings<Q> {
+    /** Compared by identity. */
+    static final class Binding<Q> {
+        final BindingDefinition definition;
+        final Exchange<Q> source;
+        final Destination<Q> destination;
+        final Router.Route route;
+
+        private Binding(BindingDefinition definition, Exchange<Q> source, Destination<Q> destination) {
+            this.definition = definition;
+            this.source = source;
+            this.destination = destination;
+            this.route = source.router.bind(definition.key(), definition.arguments(), destination);
+        }
+
+        boolean survivesRestart() {
+            return source.survivesRestart() && destination.survivesRestart();
+        }
+    }
+
+    private final VhostRecords records;
+    private final Consumer<Exchange<Q>> onLastRemoved;
+
+    /** {@code onLastRemoved} hears of each exchange that has just lost its last binding. */
+    Bindings(VhostRecords records, Consumer<Exchange<Q>> onLastRemoved) {
+        this.records = records;
+        this.onLastRemoved = onLastRemoved;
+    }
+
+    void add(BindingDefinition definition, Exchange<Q> source, Destination<Q> destination) {
+        if (!source.outbound.containsKey(definition)
+                && restore(definition, source, destination).survivesRestart()) {
+            records.putBinding(definition);
+        }
+    }
+
+    Binding<Q> restore(BindingDefinition definition, Exchange<Q> source, Destination<Q> destination) {
+        Binding<Q> binding = new Binding<>(definition, source, destination);
+        source.outbound.put(definition, binding);
+        destination.inbound.add(binding);
+        return binding;
+    }
+
+    void remove(BindingDefinition definition, Exchange<Q> source) {
+        Binding<Q> binding = source.outbound.remove(definition);
+        if (binding == null) {
+            return;
+        }
+        binding.route.remove();
+        binding.destination.inbound.remove(binding);
+        if (binding.survivesRestart()) {
+            records.deleteBinding(definition);
+        }
+        if (source.outbound.isEmpty()) {
+            onLastRemoved.accept(source);
+        }
+    }
+
+    void removeAllTo(Destination<Q> destination) {
+        List.copyOf(destination.inbound).forEach(binding -> remove(binding.definition, binding.source));
+    }
+
+    void removeAllFrom(Exchange<Q> source) {
+        List.copyOf(source.outbound.keySet()).forEach(definition -> remove(definition, source));
+    }
+}

@@ -1,0 +1,96 @@
+package quarry.topology;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import quarry.message.BrokerException;
+import quarry.message.FieldTable;
+import quarry.message.Message;
+import quarry.message.ReplyCode;
+import quarry.message.ShortString;
+import quarry.routing.Router;
+import quarry.topology.QueueDefinition.Ownership;
+
+/** The exchanges and queues of one vhost, as any thread may look them up. */
+public final class Directory<Q> {
+    final Map<ShortString, Exchange<Q>> exchanges = new ConcurrentHashMap<>();
+    final Map<ShortString, DeclaredQueue<Q>> queues = new ConcurrentHashMap<>();
+    private final String vhost;
+
+    Directory(String vhost) {
+        this.vhost = vhost;
+    }
+
+    public @Nullable Exchange<Q> findExchange(ShortString name) {
+        return exchanges.get(name);
+    }
+
+    public Exchange<Q> exchange(ShortString name) {
+        Exchange<Q> exchange = exchanges.get(name);
+        if (exchange == null) {
+            throw notFound("exchange", name.toString());
+        }
+        return exchange;
+    }
+
+    /** An exchange that clients may declare and bind, which the default exchange is not. */
+    public Exchange<Q> namedExchange(String name) {
+        DeclarationRules.checkNotDefault(name);
+        return exchange(ShortString.of(name));
+    }
+
+    public @Nullable DeclaredQueue<Q> findQueue(String name) {
+        return queues.get(ShortString.of(name));
+    }
+
+    /** The queue, if there is one. It is an error if another session has it to itself. */
+    public @Nullable DeclaredQueue<Q> findQueue(String name, long session) {
+        DeclaredQueue<Q> queue = findQueue(name);
+        if (queue == null || queue.definition().ownership() == Ownership.REPLIES) {
+            return null;
+        }
+        if (queue.owner() != DeclaredQueue.NOBODY && queue.owner() != session) {
+            throw locked(queue);
+        }
+        return queue;
+    }
+
+    public DeclaredQueue<Q> queue(String name, long session) {
+        DeclaredQueue<Q> queue = findQueue(name, session);
+        if (queue == null) {
+            throw notFound("queue", name);
+        }
+        return queue;
+    }
+
+    public BrokerException notFound(String kind, String name) {
+        return new BrokerException(ReplyCode.NOT_FOUND, "no " + Destination.describe(kind, name, vhost));
+    }
+
+    static BrokerException locked(DeclaredQueue<?> queue) {
+        return new BrokerException(
+                ReplyCode.RESOURCE_LOCKED,
+                "cannot obtain exclusive access to locked " + queue + ". It could be originally declared on another"
+                        + " connection or the exclusive property value does not match that of the original"
+                        + " declaration.");
+    }
+
+    /** The default exchange's router: every queue is bound by its name. */
+    Router<Destination<Q>> byQueueName() {
+        return new Router<>() {
+            @Override
+            public Route bind(ShortString key, FieldTable arguments, Destination<Q> destination) {
+                throw new IllegalStateException("the default exchange has no bindings of its own");
+            }
+
+            @Override
+            public void route(ShortString key, Message message, Consumer<Destination<Q>> matches) {
+                DeclaredQueue<Q> queue = queues.get(key);
+                if (queue != null) {
+                    matches.accept(queue);
+                }
+            }
+        };
+    }
+}

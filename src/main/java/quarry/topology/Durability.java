@@ -1,0 +1,7 @@
+package quarry.topology;
+
+/** Whether something outlives a restart. */
+public enum Durability {
+    DURABLE,
+    TRANSIENT
+}

@@ -1,0 +1,19 @@
+package quarry.topology;
+
+import quarry.message.FieldTable;
+
+/** An exchange as it was declared. */
+public record ExchangeDefinition(
+        String name,
+        ExchangeType type,
+        Durability durability,
+        Lifetime lifetime,
+        Visibility visibility,
+        FieldTable arguments) {
+
+    public enum Visibility {
+        PUBLIC,
+        /** Takes messages only from other exchanges. */
+        INTERNAL
+    }
+}

@@ -1,0 +1,64 @@
+package quarry.topology;
+
+import java.util.Objects;
+import quarry.message.ByteReader;
+import quarry.message.ByteWriter;
+import quarry.message.FieldTable;
+import quarry.message.FieldValue;
+
+/** A stored definition. Its fields have names, so a later version can add one without a migration. */
+record Fields(FieldTable table) {
+    static final Fields NONE = new Fields(FieldTable.EMPTY);
+
+    static Fields decode(byte[] value) {
+        return new Fields(new ByteReader(value).readTable());
+    }
+
+    byte[] encode() {
+        return new ByteWriter().writeTable(table).finish();
+    }
+
+    Fields with(String name, String text) {
+        return new Fields(table.with(name, FieldValue.of(text)));
+    }
+
+    Fields with(String name, long number) {
+        return new Fields(table.with(name, FieldValue.of(number)));
+    }
+
+    /** The constant's name is stored, so it must never change. */
+    Fields with(String name, Enum<?> constant) {
+        return with(name, constant.name());
+    }
+
+    /** As bytes rather than as a table, so that a table of the greatest depth does not end up deeper still. */
+    Fields with(String name, FieldTable nested) {
+        return new Fields(table.with(name, FieldValue.binary(new Fields(nested).encode())));
+    }
+
+    String text(String name) {
+        return get(name).toString();
+    }
+
+    long number(String name) {
+        return get(name).asLong();
+    }
+
+    <E extends Enum<E>> E constant(String name, E[] choices) {
+        String stored = text(name);
+        for (E choice : choices) {
+            if (choice.name().equals(stored)) {
+                return choice;
+            }
+        }
+        throw new IllegalStateException("a stored definition has the unknown " + name + " " + stored);
+    }
+
+    FieldTable table(String name) {
+        return decode(get(name).asBytes()).table;
+    }
+
+    private FieldValue get(String name) {
+        return Objects.requireNonNull(table.get(name), () -> "a stored definition lacks its " + name);
+    }
+}
