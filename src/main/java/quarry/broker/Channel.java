@@ -1,0 +1,112 @@
+package quarry.broker;
+
+import static quarry.message.BrokerException.preconditionFailed;
+
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+import quarry.message.Message;
+import quarry.message.ShortString;
+
+/** A part of a session with its own order, confirms, delivery tags and transaction. */
+public final class Channel {
+    /** The protocol's side. It hears nothing once the channel is closed. */
+    public interface Listener {
+        void deliver(ShortString consumerTag, long deliveryTag, boolean redelivered, Message message);
+
+        /** The consumer's queue was deleted. */
+        void cancelled(ShortString consumerTag);
+
+        /** A mandatory message reached no queue. This comes before its confirm. */
+        void returned(Message message);
+
+        /** Confirms the publishes from {@code firstTag} to {@code lastTag}. Every earlier one has had its answer. */
+        void confirmed(long firstTag, long lastTag);
+
+        void refused(long tag);
+
+        /** The client has held a delivery for longer than this. The protocol closes the channel. */
+        void timedOut(long timeoutMillis);
+    }
+
+    private final Session session;
+    private final Listener listener;
+    private final Receiver receiver;
+    private final Publisher publisher;
+    private @Nullable Transaction transaction;
+    private boolean closed;
+
+    Channel(Session session, Listener listener) {
+        this.session = session;
+        this.listener = listener;
+        this.receiver = new Receiver(session, listener);
+        this.publisher = new Publisher(session, listener, receiver);
+    }
+
+    public Publisher publisher() {
+        return publisher;
+    }
+
+    public Receiver receiver() {
+        return receiver;
+    }
+
+    public void selectConfirms() {
+        if (transaction != null) {
+            throw preconditionFailed("cannot switch from tx to confirm mode");
+        }
+        publisher.startConfirming();
+    }
+
+    public void selectTransactions() {
+        if (publisher.isConfirming()) {
+            throw preconditionFailed("cannot switch from confirm to tx mode");
+        }
+        if (transaction == null) {
+            begin();
+        }
+    }
+
+    /** Completes when the transaction would survive a crash, and its queues show its effect. */
+    public Future<Void> commit() {
+        Transaction committing = current();
+        begin();
+        return committing.commit().onSuccess(done -> {
+            if (!closed) {
+                committing.returns().forEach(listener::returned);
+            }
+        });
+    }
+
+    public void rollback() {
+        current().rollBack();
+        begin();
+    }
+
+    private Transaction current() {
+        if (transaction == null) {
+            throw preconditionFailed("channel is not transactional");
+        }
+        return transaction;
+    }
+
+    private void begin() {
+        transaction = new Transaction(session, receiver);
+        publisher.divertTo(transaction);
+        receiver.divertTo(transaction);
+    }
+
+    /** Cancels the consumers and requeues what is unacknowledged. */
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        session.flush();
+        if (transaction != null) {
+            transaction.rollBack();
+        }
+        publisher.close();
+        receiver.close();
+        session.forget(this);
+    }
+}

@@ -1,0 +1,178 @@
+package quarry.broker;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import quarry.queue.CommitNeed;
+import quarry.store.Batch;
+import quarry.store.Store;
+
+/**
+ * Gathers the changes of one loop's queues into batches for the store, one batch at a time. A queue is flushed only when
+ * the batch before is written, so whatever its consumers settle in the meantime never reaches the disk.
+ */
+final class Committer {
+    /** Changes that nobody waits for, such as acknowledgements, are written this often. */
+    private static final long LAZY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final long INITIAL_COMMIT_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+
+    final MemoryBudget budget;
+
+    private final Loop loop;
+    private final Store store;
+    private final Timer timer;
+    private final Runnable commitIfDue = this::commitIfDue;
+    private final Set<QueueHost> queues = new LinkedHashSet<>();
+    private final Set<QueueHost> urgent = new LinkedHashSet<>();
+    private final Set<QueueHost> lazy = new LinkedHashSet<>();
+    private List<Runnable> waitingForMemory = new ArrayList<>();
+    private final List<Promise<Void>> waitingForRest = new ArrayList<>();
+    private long lazyDueNanos;
+    private long commitNanos = INITIAL_COMMIT_NANOS;
+    private boolean planned;
+    private boolean writing;
+
+    Committer(Loop loop, Store store, long memoryBytes) {
+        this.loop = loop;
+        this.store = store;
+        this.budget = new MemoryBudget(memoryBytes);
+        this.timer = new Timer(loop, this::plan);
+    }
+
+    void add(QueueHost queue) {
+        queues.add(queue);
+    }
+
+    void remove(QueueHost queue) {
+        queues.remove(queue);
+        urgent.remove(queue);
+        lazy.remove(queue);
+    }
+
+    /** A queue has advanced. */
+    void consider(QueueHost queue, CommitNeed need) {
+        if (need == CommitNeed.EVENTUALLY) {
+            if (lazy.isEmpty()) {
+                lazyDueNanos = System.nanoTime() + LAZY_NANOS;
+            }
+            lazy.add(queue);
+        } else if (need != CommitNeed.NONE) {
+            urgent.add(queue);
+        }
+        if (need != CommitNeed.NONE || budget.isExceeded()) {
+            plan();
+        }
+    }
+
+    /** Holds a sender's credit back while memory is short. It returns as the store makes room, whatever consumers do. */
+    void whenMemoryAllows(Runnable giveCredit) {
+        if (budget.isExceeded()) {
+            waitingForMemory.add(giveCredit);
+            plan();
+        } else {
+            giveCredit.run();
+        }
+    }
+
+    void haltQueues() {
+        List.copyOf(queues).forEach(QueueHost::halt);
+    }
+
+    /** Completes when all that the queues have changed is written. */
+    Future<Void> drain() {
+        Promise<Void> atRest = Promise.promise();
+        waitingForRest.add(atRest);
+        plan();
+        return atRest.future();
+    }
+
+    private void plan() {
+        if (!planned && !writing) {
+            planned = true;
+            loop.atTurnEnd(commitIfDue);
+        }
+    }
+
+    private void commitIfDue() {
+        planned = false;
+        long now = System.nanoTime();
+        Set<QueueHost> due = new LinkedHashSet<>();
+        long waitNanos = Math.min(takeUrgent(now, due), takeLazy(now, due));
+        long keptBytes = budget.isExceeded() ? takeLargest(due) : Long.MAX_VALUE;
+        List<Runnable> relieved = waitingForMemory;
+        if (!relieved.isEmpty()) {
+            waitingForMemory = new ArrayList<>();
+        }
+        if (!due.isEmpty()) {
+            commit(due, keptBytes, List.copyOf(relieved), now);
+            return;
+        }
+        relieved.forEach(Runnable::run);
+        waitingForRest.forEach(Promise::complete);
+        waitingForRest.clear();
+        if (waitNanos != Long.MAX_VALUE) {
+            timer.runWithin(waitNanos);
+        }
+    }
+
+    /** Moves the queues that are due to {@code due}, and returns how long until the next one is. */
+    private long takeUrgent(long now, Set<QueueHost> due) {
+        long waitNanos = Long.MAX_VALUE;
+        for (var waiting = urgent.iterator(); waiting.hasNext(); ) {
+            QueueHost queue = waiting.next();
+            long remaining = queue.nanosUntilFlush(now, commitNanos);
+            if (remaining == Long.MAX_VALUE) {
+                waiting.remove();
+            } else if (remaining <= 0 || !waitingForRest.isEmpty()) {
+                waiting.remove();
+                due.add(queue);
+            } else {
+                waitNanos = Math.min(waitNanos, remaining);
+            }
+        }
+        return waitNanos;
+    }
+
+    private long takeLazy(long now, Set<QueueHost> due) {
+        if (lazy.isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        if (lazyDueNanos - now > 0 && waitingForRest.isEmpty()) {
+            return lazyDueNanos - now;
+        }
+        lazy.stream().filter(QueueHost::hasChanges).forEach(due::add);
+        lazy.clear();
+        return Long.MAX_VALUE;
+    }
+
+    /** Adds the queues that must page out to {@code due}, and returns how much each may keep. */
+    private long takeLargest(Set<QueueHost> due) {
+        long keptBytes = budget.fairShareBytes(
+                queues.stream().mapToLong(QueueHost::memoryBytes).toArray());
+        queues.stream().filter(queue -> queue.memoryBytes() > keptBytes).forEach(due::add);
+        return keptBytes;
+    }
+
+    private void commit(Set<QueueHost> due, long keptBytes, List<Runnable> relieved, long startNanos) {
+        Batch batch = new Batch();
+        due.forEach(queue -> queue.flush(batch, keptBytes));
+        boolean synced = batch.needsSync();
+        writing = true;
+        store.write(
+                batch,
+                () -> loop.execute(() -> {
+                    writing = false;
+                    if (synced) {
+                        commitNanos += (System.nanoTime() - startNanos - commitNanos) / 8;
+                    }
+                    due.forEach(QueueHost::written);
+                    relieved.forEach(Runnable::run);
+                    plan();
+                }));
+    }
+}

@@ -1,0 +1,6 @@
+package quarry.broker;
+
+import quarry.message.Message;
+
+/** A queue's answer to a get. */
+record Fetched(long epoch, long position, Message message, boolean redelivered, long remaining) {}

@@ -1,0 +1,47 @@
+package quarry.broker;
+
+import java.util.Arrays;
+
+/** One loop's share of the memory in which queues keep messages. */
+final class MemoryBudget {
+    private static final int MIN_READ_AHEAD_BYTES = 16 * 1024;
+    private static final int MAX_READ_AHEAD_BYTES = 1024 * 1024;
+
+    private final long limitBytes;
+    private long usedBytes;
+    private int holders;
+
+    MemoryBudget(long limitBytes) {
+        this.limitBytes = limitBytes;
+    }
+
+    /** One queue's use has changed. */
+    void update(long beforeBytes, long nowBytes) {
+        usedBytes += nowBytes - beforeBytes;
+        holders += Long.signum(nowBytes) - Long.signum(beforeBytes);
+    }
+
+    boolean isExceeded() {
+        return usedBytes > limitBytes;
+    }
+
+    /** Small enough that all queues can have two reads in memory without pushing each other's out. */
+    int readAheadBytes() {
+        long share = limitBytes / 4 / (holders + 1);
+        return (int) Math.max(MIN_READ_AHEAD_BYTES, Math.min(share, MAX_READ_AHEAD_BYTES));
+    }
+
+    /** How much each queue may keep so that a quarter of the budget comes free. Only the largest have to give. */
+    long fairShareBytes(long[] usedByEach) {
+        Arrays.sort(usedByEach);
+        long remaining = limitBytes - limitBytes / 4;
+        for (int i = 0; i < usedByEach.length; i++) {
+            long share = remaining / (usedByEach.length - i);
+            if (usedByEach[i] > share) {
+                return share;
+            }
+            remaining -= usedByEach[i];
+        }
+        return Long.MAX_VALUE;
+    }
+}

@@ -1,0 +1,77 @@
+package quarry.broker;
+
+/**
+ * Decides when one session must stop publishing: while too much of what it sent is not yet safe, or during an alarm. Its
+ * protocol then stops reading the socket, and TCP carries that back to the client.
+ */
+final class PublishCredit {
+    /** Enough to keep a disk busy during a sync. */
+    private static final long SESSION_BYTES = 12 * 1024 * 1024;
+
+    /** Beyond this, each session of a loop gets one socket read at a time. */
+    private static final long LOOP_BYTES = 16 * 1024 * 1024;
+
+    private final Sessions sessions;
+    private final Alarms alarms;
+    private final Session.Listener listener;
+    private long unansweredBytes;
+    private boolean waiting;
+    private boolean blocked;
+    private long resumedAtMillis;
+
+    PublishCredit(Sessions sessions, Alarms alarms, Session.Listener listener) {
+        this.sessions = sessions;
+        this.alarms = alarms;
+        this.listener = listener;
+    }
+
+    /** If not, the listener hears when it is worth asking again. */
+    boolean mayPublish() {
+        String reason = alarms.reason();
+        if (reason != null && !blocked) {
+            blocked = true;
+            sessions.holdUntilAlarmsClear(this);
+            listener.blocked(reason);
+        }
+        waiting = blocked || !hasCredit();
+        return !waiting;
+    }
+
+    private boolean hasCredit() {
+        return unansweredBytes == 0 || (unansweredBytes < SESSION_BYTES && sessions.unansweredBytes < LOOP_BYTES);
+    }
+
+    void take(long bytes) {
+        unansweredBytes += bytes;
+        sessions.unansweredBytes += bytes;
+    }
+
+    void giveBack(long bytes) {
+        take(-bytes);
+        resumeIfPossible();
+    }
+
+    void alarmsCleared() {
+        blocked = false;
+        listener.unblocked();
+        resumeIfPossible();
+    }
+
+    private void resumeIfPossible() {
+        if (waiting && !blocked && hasCredit()) {
+            waiting = false;
+            resumedAtMillis = sessions.loop.nowMillis();
+            listener.mayPublishAgain();
+        }
+    }
+
+    /** Since when the client's acknowledgements have been able to get through. */
+    long readingSinceMillis() {
+        return waiting ? sessions.loop.nowMillis() : resumedAtMillis;
+    }
+
+    void close() {
+        waiting = false;
+        sessions.forget(this);
+    }
+}

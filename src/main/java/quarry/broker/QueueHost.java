@@ -1,0 +1,341 @@
+package quarry.broker;
+
+import io.vertx.core.Promise;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import quarry.message.BrokerException;
+import quarry.message.Message;
+import quarry.queue.CommitNeed;
+import quarry.queue.Departure;
+import quarry.queue.Effects;
+import quarry.queue.Fetch;
+import quarry.queue.Publication;
+import quarry.queue.QueueCore;
+import quarry.queue.QueueStatus;
+import quarry.queue.Subscriber;
+import quarry.store.Batch;
+import quarry.store.StoreException;
+import quarry.store.StoreReader;
+import quarry.topology.Catalog;
+import quarry.topology.DeclaredQueue;
+import quarry.topology.DeleteCondition;
+import quarry.topology.Lifetime;
+
+/** Runs one queue on its loop: gives it the time, advances it once per batch of commands, and carries out its effects. */
+final class QueueHost implements Effects {
+    private final VhostVerticle verticle;
+    private final Loop loop;
+    private final Committer committer;
+    private final DeclaredQueue<QueueHandle> declared;
+    private final QueueCore core;
+    private final QueueGauges gauges;
+    private final Linger linger = new Linger();
+    private final Timer timer;
+    private final Long2ObjectMap<DeliveryLink> links = new Long2ObjectOpenHashMap<>(0);
+    private final List<DeliveryLink> linksToFlush = new ArrayList<>(0);
+    private final Set<Promise<?>> unanswered = new HashSet<>(0);
+    private @Nullable Forwarder forwarder;
+    private long timerMillis = QueueCore.NEVER;
+    private boolean advancePlanned;
+    private boolean halted;
+    private boolean closed;
+
+    /** Any thread may create it, and {@link #recover} it, before it is {@link #start started}. */
+    QueueHost(VhostVerticle verticle, DeclaredQueue<QueueHandle> declared) {
+        this.verticle = verticle;
+        this.loop = verticle.loop();
+        this.committer = verticle.committer();
+        this.declared = declared;
+        this.core = new QueueCore(declared.identity(), declared.settings(), this, System.currentTimeMillis());
+        this.gauges = new QueueGauges(loop.counters, committer.budget);
+        this.timer = new Timer(loop, () -> run(() -> timerMillis = QueueCore.NEVER));
+    }
+
+    void recover(StoreReader reader) {
+        core.recover(reader);
+    }
+
+    void start() {
+        run(() -> committer.add(this));
+    }
+
+    Loop loop() {
+        return loop;
+    }
+
+    DeclaredQueue<QueueHandle> declared() {
+        return declared;
+    }
+
+    QueueCore core() {
+        return core;
+    }
+
+    long epoch() {
+        return core.epoch();
+    }
+
+    // Commands
+
+    /** Runs a command, unless the queue is closed, and advances the queue later in this turn. */
+    void run(Runnable command) {
+        if (!closed) {
+            core.setTime(loop.nowMillis());
+            guarded(command);
+            if (!advancePlanned) {
+                advancePlanned = true;
+                loop.later(() -> guarded(this::advance));
+            }
+        }
+    }
+
+    <T extends @Nullable Object> void answer(Promise<T> answer, Consumer<Promise<T>> question) {
+        if (closed) {
+            answer.fail(gone());
+            return;
+        }
+        run(() -> {
+            try {
+                question.accept(answer);
+            } catch (BrokerException refusal) {
+                answer.fail(refusal);
+            }
+        });
+    }
+
+    /** For an answer that the queue might never give. */
+    void failIfClosedFirst(Promise<?> answer) {
+        unanswered.add(answer);
+        answer.future().onComplete(result -> unanswered.remove(answer));
+    }
+
+    private BrokerException gone() {
+        return verticle.directory().notFound("queue", declared.definition().name());
+    }
+
+    /** After an error of our own, the queue's state may be anything, and must not be written over what is stored. */
+    private void guarded(Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException e) {
+            closed = true;
+            committer.remove(this);
+            verticle.store()
+                    .fail(
+                            e instanceof StoreException known
+                                    ? known
+                                    : new StoreException(declared + " failed: " + e, e));
+        }
+    }
+
+    void publish(long sender, Publication publication, Runnable onSafe) {
+        publication.arrive(System.nanoTime(), () -> committer.whenMemoryAllows(onSafe));
+        linger.noteSender(sender);
+        if (closed) {
+            onSafe.run();
+        } else {
+            run(() -> core.publish(publication));
+        }
+    }
+
+    void subscribe(long id, Subscriber.Options options, DeliveryLink link) {
+        core.subscribe(new Subscriber(id, options, link));
+        links.put(id, link);
+    }
+
+    void unsubscribe(long id) {
+        core.unsubscribe(id);
+        DeliveryLink link = links.remove(id);
+        if (link != null) {
+            link.flush();
+        }
+        if (declared.definition().lifetime() == Lifetime.AUTO_DELETE && core.hasLostItsLastSubscriber()) {
+            deleteItself();
+        }
+    }
+
+    void fetch(Subscriber.Acknowledgement acknowledgement, Promise<Optional<Fetched>> answer) {
+        core.fetch(new Fetch() {
+            @Override
+            public Subscriber.Acknowledgement acknowledgement() {
+                return acknowledgement;
+            }
+
+            @Override
+            public void deliver(long position, Message message, boolean redelivered, long remaining) {
+                answer.complete(Optional.of(new Fetched(epoch(), position, message, redelivered, remaining)));
+            }
+
+            @Override
+            public void empty() {
+                answer.complete(Optional.empty());
+            }
+        });
+    }
+
+    /** The counts once the commands so far have had their effect. */
+    QueueStatus currentStatus() {
+        core.advance();
+        flushEffects();
+        return core.status();
+    }
+
+    // Each turn
+
+    private void advance() {
+        advancePlanned = false;
+        if (closed) {
+            return;
+        }
+        core.setTime(loop.nowMillis());
+        core.advance();
+        flushEffects();
+        if (core.hasExpired()) {
+            deleteItself();
+        }
+        if (!closed) {
+            gauges.update(core.status(), core.memoryBytes());
+            committer.consider(this, core.commitNeed());
+            long wakeAtMillis = core.wakeAtMillis();
+            if (wakeAtMillis < timerMillis) {
+                timerMillis = wakeAtMillis;
+                timer.runBy(wakeAtMillis);
+            }
+        }
+    }
+
+    void flushLater(DeliveryLink link) {
+        linksToFlush.add(link);
+    }
+
+    private void flushEffects() {
+        linksToFlush.forEach(DeliveryLink::flush);
+        linksToFlush.clear();
+        if (forwarder != null) {
+            forwarder.flush();
+        }
+    }
+
+    @Override
+    public <T> void read(Function<StoreReader, T> query, Consumer<T> onResult) {
+        verticle.store().read(reader -> {
+            T result = query.apply(reader);
+            loop.execute(() -> run(() -> onResult.accept(result)));
+        });
+    }
+
+    @Override
+    public int readAheadBytes() {
+        return committer.budget.readAheadBytes();
+    }
+
+    @Override
+    public void forward(long position, Message message, Departure reason) {
+        if (forwarder == null) {
+            forwarder = new Forwarder(verticle, this);
+        }
+        forwarder.add(position, message, reason);
+    }
+
+    @Override
+    public void dropped(Departure reason) {
+        loop.counters.add(Metric.DISCARDED, 1);
+    }
+
+    @Override
+    public void droppedDuplicate() {
+        loop.counters.add(Metric.DUPLICATES_DROPPED, 1);
+    }
+
+    // For the committer
+
+    long memoryBytes() {
+        return gauges.memoryBytes();
+    }
+
+    boolean hasChanges() {
+        return core.commitNeed() != CommitNeed.NONE;
+    }
+
+    /** {@link Long#MAX_VALUE} if nobody waits for a flush. */
+    long nanosUntilFlush(long nowNanos, long commitNanos) {
+        return switch (core.commitNeed()) {
+            case NONE, EVENTUALLY -> Long.MAX_VALUE;
+            case SOON -> links.isEmpty() ? 0 : linger.remainingNanos(core.unwritten(), nowNanos, commitNanos);
+            case NOW -> 0;
+        };
+    }
+
+    void flush(Batch batch, long keptBytes) {
+        linger.noteFlush();
+        guarded(() -> core.flush(batch, keptBytes));
+        gauges.update(core.status(), core.memoryBytes());
+    }
+
+    void written() {
+        run(core::written);
+    }
+
+    // The end
+
+    /** For a shutdown. Consumers are about to be disconnected, and that must not delete the queue. */
+    void halt() {
+        halted = true;
+        run(core::halt);
+    }
+
+    boolean isHalted() {
+        return halted;
+    }
+
+    long closeIf(Set<DeleteCondition> conditions) {
+        QueueStatus status = currentStatus();
+        long messages = status.ready() + status.postponed();
+        if (conditions.contains(DeleteCondition.IF_EMPTY) && messages > 0) {
+            throw BrokerException.preconditionFailed(declared + " not empty");
+        }
+        if (conditions.contains(DeleteCondition.IF_UNUSED) && status.consumers() > 0) {
+            throw BrokerException.preconditionFailed(declared + " in use");
+        }
+        close();
+        return messages;
+    }
+
+    private void deleteItself() {
+        if (!halted) {
+            close();
+            verticle.deleteQueue(declared);
+        }
+    }
+
+    private void close() {
+        closed = true;
+        committer.remove(this);
+        timer.cancel();
+        links.values().forEach(DeliveryLink::queueDeleted);
+        links.clear();
+        List.copyOf(unanswered).forEach(answer -> answer.tryFail(gone()));
+    }
+
+    void erase() {
+        close();
+        Batch batch = new Batch();
+        guarded(() -> {
+            core.erase(batch);
+            flushEffects();
+        });
+        gauges.clear();
+        Catalog.removeTombstone(declared.identity(), batch);
+        if (!batch.isEmpty()) {
+            verticle.store().write(batch, () -> {});
+        }
+    }
+}

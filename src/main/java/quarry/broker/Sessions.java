@@ -1,0 +1,43 @@
+package quarry.broker;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What the sessions of one loop share. */
+final class Sessions {
+    final Loop loop;
+
+    /** What they have published and their queues have yet to answer. */
+    long unansweredBytes;
+
+    private final int loopCount;
+    private final Set<PublishCredit> heldByAlarm = new LinkedHashSet<>();
+    private long lastId;
+
+    Sessions(Loop loop, int loopCount) {
+        this.loop = loop;
+        this.loopCount = loopCount;
+        this.lastId = loop.index();
+    }
+
+    /** A positive number that no loop has given out before, and whose remainder tells this loop. */
+    long nextId() {
+        lastId += loopCount;
+        return lastId;
+    }
+
+    void holdUntilAlarmsClear(PublishCredit credit) {
+        heldByAlarm.add(credit);
+    }
+
+    void forget(PublishCredit credit) {
+        heldByAlarm.remove(credit);
+    }
+
+    void alarmsCleared() {
+        List<PublishCredit> held = List.copyOf(heldByAlarm);
+        heldByAlarm.clear();
+        held.forEach(PublishCredit::alarmsCleared);
+    }
+}

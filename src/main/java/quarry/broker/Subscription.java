@@ -1,0 +1,131 @@
+package quarry.broker;
+
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+import quarry.message.ShortString;
+import quarry.queue.Outcome;
+import quarry.queue.Subscriber;
+import quarry.topology.DeclaredQueue;
+
+/** One consumer, on its channel's side. */
+final class Subscription implements Recipient {
+    /** Credit goes back in portions, to spare the queue a command for each delivery. */
+    private static final int CREDIT_PORTION_BYTES = Subscriber.WINDOW_BYTES / 2;
+
+    final ShortString tag;
+    final DeclaredQueue<QueueHandle> queue;
+
+    private final Session session;
+    private final Receiver receiver;
+    private final SharedPrefetch sharedPrefetch;
+    private final Subscriber.Options options;
+    private final long id;
+    private @Nullable DeliverySource source;
+    private long owedCreditBytes;
+    private int slots;
+    private boolean ended;
+
+    Subscription(
+            Session session,
+            Receiver receiver,
+            ShortString tag,
+            DeclaredQueue<QueueHandle> queue,
+            Subscriber.Options options) {
+        this.session = session;
+        this.receiver = receiver;
+        this.sharedPrefetch = receiver.sharedPrefetch;
+        this.tag = tag;
+        this.queue = queue;
+        this.options = options;
+        this.id = session.nextId();
+    }
+
+    private boolean isAcknowledged() {
+        return options.acknowledgement() == Subscriber.Acknowledgement.MANUAL;
+    }
+
+    Future<Void> start() {
+        return queue.handle()
+                .subscribe(session.loop, id, options, isAcknowledged() && sharedPrefetch.isLimited(), this);
+    }
+
+    /** Completes after the last delivery. */
+    Future<Void> cancel() {
+        return queue.handle().unsubscribe(session.loop, id).onComplete(done -> end());
+    }
+
+    @Override
+    public void queueDeleted() {
+        end();
+        receiver.queueDeleted(this);
+    }
+
+    private void end() {
+        ended = true;
+        session.forget(this);
+        sharedPrefetch.withdraw(this);
+        slotsUnused(slots);
+    }
+
+    @Override
+    public void receive(Deliveries deliveries) {
+        DeliverySource from = isAcknowledged() ? sourceAt(deliveries.epoch) : null;
+        if (receiver.isClosed()) {
+            for (int i = 0; from != null && i < deliveries.size; i++) {
+                from.settle(deliveries.positions[i], Outcome.UNSENT);
+            }
+            session.flush();
+            return;
+        }
+        if (from != null) {
+            int fromSlots = Math.min(slots, deliveries.size);
+            slots -= fromSlots;
+            sharedPrefetch.use(deliveries.size - fromSlots);
+        }
+        owedCreditBytes += receiver.deliver(tag, from, deliveries);
+        returnCredit();
+    }
+
+    private DeliverySource sourceAt(long epoch) {
+        if (source == null || source.epoch != epoch) {
+            source = new DeliverySource(session, queue, epoch, id);
+        }
+        return source;
+    }
+
+    void returnCredit() {
+        if (owedCreditBytes >= CREDIT_PORTION_BYTES && !ended && session.isWritableFor(this)) {
+            long bytes = owedCreditBytes;
+            owedCreditBytes = 0;
+            session.loop.nextTurn(() -> queue.handle().addCredit(session.loop, id, bytes));
+        }
+    }
+
+    void sharedLimitSwitched() {
+        if (isAcknowledged()) {
+            slotsUnused(slots);
+            queue.handle().setSharedLimit(session.loop, id, sharedPrefetch.isLimited());
+        }
+    }
+
+    @Override
+    public void slotsWanted(int wanted) {
+        if (!ended) {
+            sharedPrefetch.request(this, wanted);
+            sharedPrefetch.grant();
+        }
+    }
+
+    void grant(int granted) {
+        slots += granted;
+        queue.handle().addSlots(session.loop, id, granted);
+    }
+
+    @Override
+    public void slotsUnused(int unused) {
+        int returned = Math.min(unused, slots);
+        slots -= returned;
+        sharedPrefetch.use(-returned);
+        sharedPrefetch.grant();
+    }
+}

@@ -1,0 +1,100 @@
+package quarry.broker;
+
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import quarry.message.BrokerException;
+import quarry.message.Message;
+import quarry.queue.Outcome;
+import quarry.queue.QueueSettings;
+import quarry.queue.Settlement;
+import quarry.queue.TransactionPart;
+import quarry.topology.DeclaredQueue;
+
+/** The publishes and settlements of one transaction. No queue hears of them before the commit. */
+final class Transaction {
+    /** An open transaction is held in memory. */
+    static final long MAX_BYTES = 128 * 1024 * 1024;
+
+    private final Session session;
+    private final Receiver receiver;
+    private final Map<DeclaredQueue<QueueHandle>, TransactionPart> parts = new LinkedHashMap<>();
+    private final List<UnackedDeliveries.Delivery> settled = new ArrayList<>();
+    private final List<Outcome> outcomes = new ArrayList<>();
+    private final List<Message> returns = new ArrayList<>();
+    private long bytes;
+
+    Transaction(Session session, Receiver receiver) {
+        this.session = session;
+        this.receiver = receiver;
+    }
+
+    void publish(Message message, DeclaredQueue<QueueHandle> queue) {
+        charge(message);
+        partFor(queue).messages().add(message);
+    }
+
+    void returnAtCommit(Message message) {
+        charge(message);
+        returns.add(message);
+    }
+
+    private void charge(Message message) {
+        bytes += message.memoryBytes();
+        if (bytes > MAX_BYTES) {
+            throw BrokerException.preconditionFailed("transaction is larger than " + MAX_BYTES + " bytes");
+        }
+    }
+
+    void settle(UnackedDeliveries.Delivery delivery, Outcome outcome) {
+        List<Settlement> settlements = partFor(delivery.source().queue).settlements();
+        int last = settled.size() - 1;
+        if (last < 0 || settled.get(last).source() != delivery.source() || outcomes.get(last) != outcome) {
+            settlements.add(delivery.source().newSettlement(outcome));
+        }
+        settlements.get(settlements.size() - 1).positions().add(delivery.position());
+        settled.add(delivery);
+        outcomes.add(outcome);
+    }
+
+    private TransactionPart partFor(DeclaredQueue<QueueHandle> queue) {
+        return parts.computeIfAbsent(queue, unused -> new TransactionPart());
+    }
+
+    List<Message> returns() {
+        return returns;
+    }
+
+    void rollBack() {
+        if (!settled.isEmpty()) {
+            receiver.restore(settled);
+        }
+    }
+
+    Future<Void> commit() {
+        List<Future<Boolean>> answers = new ArrayList<>();
+        parts.forEach((queue, part) -> {
+            boolean mayRefuse = queue.settings().length().overflow() != QueueSettings.Overflow.DROP_HEAD;
+            if (mayRefuse || !part.settlements().isEmpty()) {
+                answers.add(queue.handle().prepare(session.loop, part));
+            }
+        });
+        return Future.all(answers).compose(prepared -> {
+            if (!answers.stream().allMatch(Future::result)) {
+                rollBack();
+                // RabbitMQ's words, which clients know, though here no part of the transaction has been applied.
+                throw BrokerException.preconditionFailed("partial tx completion");
+            }
+            for (int i = 0; i < settled.size(); i++) {
+                receiver.noteSettled(settled.get(i).source(), outcomes.get(i));
+            }
+            return session.verticle
+                    .node()
+                    .transactions
+                    .commit(session.loop, parts)
+                    .onSuccess(done -> receiver.sharedPrefetch.grant());
+        });
+    }
+}
