@@ -1,0 +1,84 @@
+package quarry.amqp;
+
+import io.vertx.core.AbstractVerticle;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.NetSocket;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import quarry.broker.Broker;
+import quarry.broker.Loop;
+import quarry.broker.Loops;
+
+/** One event loop's share of the AMQP port and its connections. */
+final class Acceptor extends AbstractVerticle implements Loops.Resident {
+    /** Room for all clients of a restarted broker to come back at once. */
+    private static final int ACCEPT_BACKLOG = 4096;
+
+    private final Broker broker;
+    private final NetServerOptions options;
+    private final Set<Connection> connections = new HashSet<>();
+    private @Nullable Loop loop;
+    private @Nullable NetServer server;
+    private boolean stopping;
+
+    Acceptor(Broker broker, String host, int port) {
+        this.broker = broker;
+        this.options = new NetServerOptions()
+                .setHost(host)
+                .setPort(port)
+                .setAcceptBacklog(ACCEPT_BACKLOG)
+                .setTcpNoDelay(true)
+                // Finds the dead peers among clients that have turned heartbeats off.
+                .setTcpKeepAlive(true);
+    }
+
+    @Override
+    public void start(Promise<Void> started) {
+        loop = broker.loops().current();
+        server = vertx.createNetServer(options).connectHandler(this::accept);
+        server.listen().<Void>mapEmpty().onComplete(started);
+    }
+
+    private void accept(NetSocket socket) {
+        if (stopping) {
+            socket.close();
+            return;
+        }
+        Connection connection = new Connection(broker, loop(), socket);
+        connections.add(connection);
+        connection.ended().onComplete(done -> connections.remove(connection));
+    }
+
+    @Override
+    public Loop loop() {
+        return Objects.requireNonNull(loop, "not deployed");
+    }
+
+    int port() {
+        return server().actualPort();
+    }
+
+    private NetServer server() {
+        return Objects.requireNonNull(server, "not deployed");
+    }
+
+    /** For any thread. */
+    Future<Void> shutDown() {
+        Promise<Void> done = Promise.promise();
+        loop().execute(() -> {
+            stopping = true;
+            List<Connection> open = List.copyOf(connections);
+            open.forEach(Connection::shutDown);
+            Future.all(open.stream().map(Connection::ended).toList())
+                    .compose(ended -> server().close())
+                    .onComplete(done);
+        });
+        return done.future();
+    }
+}

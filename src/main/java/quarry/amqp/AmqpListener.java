@@ -1,0 +1,40 @@
+package quarry.amqp;
+
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import quarry.broker.Broker;
+
+/** The AMQP port. Every event loop accepts connections on it. */
+public final class AmqpListener {
+    /** Vert.x lets the servers that ask for the same negative port share one free port. */
+    private static final AtomicInteger FREE_PORT_KEYS = new AtomicInteger(-1000);
+
+    private final Broker broker;
+    private final List<Acceptor> acceptors;
+
+    private AmqpListener(Broker broker, List<Acceptor> acceptors) {
+        this.broker = broker;
+        this.acceptors = acceptors;
+    }
+
+    /** Port zero picks a free one. */
+    public static Future<AmqpListener> start(Broker broker, String host, int port) {
+        int wanted = port == 0 ? FREE_PORT_KEYS.decrementAndGet() : port;
+        return broker.loops()
+                .deployOnEach(() -> new Acceptor(broker, host, wanted))
+                .map(acceptors -> new AmqpListener(broker, acceptors));
+    }
+
+    public int port() {
+        return acceptors.get(0).port();
+    }
+
+    /** For a shutdown: halts the broker's deliveries, tells every client why it is disconnected, and frees the port. */
+    public Future<Void> stop() {
+        return broker.halt()
+                .compose(halted ->
+                        Future.all(acceptors.stream().map(Acceptor::shutDown).toList()))
+                .mapEmpty();
+    }
+}

@@ -1,0 +1,39 @@
+package quarry.amqp;
+
+import java.util.List;
+import quarry.broker.Product;
+import quarry.message.FieldTable;
+import quarry.message.FieldValue;
+
+/** What the broker says about itself in {@code connection.start}. */
+final class ServerProperties {
+    private static final List<String> CAPABILITIES = List.of(
+            "publisher_confirms",
+            "exchange_exchange_bindings",
+            "basic.nack",
+            "consumer_cancel_notify",
+            "connection.blocked",
+            "consumer_priorities",
+            "authentication_failure_close",
+            "per_consumer_qos",
+            "direct_reply_to");
+
+    static final FieldTable TABLE = build();
+
+    private ServerProperties() {}
+
+    private static FieldTable build() {
+        FieldTable capabilities = FieldTable.EMPTY;
+        for (String capability : CAPABILITIES) {
+            capabilities = capabilities.with(capability, FieldValue.of(true));
+        }
+        return FieldTable.EMPTY
+                .with("capabilities", FieldValue.of(capabilities))
+                .with("cluster_name", FieldValue.of("quarry"))
+                .with("information", FieldValue.of("Licensed under the Apache License 2.0"))
+                .with("platform", FieldValue.of("Java"))
+                .with("product", FieldValue.of(Product.NAME))
+                .with("version", FieldValue.of(Product.RABBITMQ_VERSION))
+                .with("quarry_version", FieldValue.of(Product.VERSION));
+    }
+}

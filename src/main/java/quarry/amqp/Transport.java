@@ -1,0 +1,193 @@
+package quarry.amqp;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.WriteBufferWaterMark;
+import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.impl.NetSocketInternal;
+import java.net.InetSocketAddress;
+import quarry.amqp.wire.FrameDecoder;
+import quarry.amqp.wire.FrameWriter;
+import quarry.broker.Loop;
+import quarry.message.ByteWriter;
+
+/**
+ * A connection's socket. It sits in Netty's pipeline ahead of Vert.x's handler, which would copy each read once more.
+ * Frames are gathered during a turn and sent at its end.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which the peer of this class hears.
+final class Transport extends ChannelInboundHandlerAdapter {
+    /** Until the client has logged in and agreed to more. */
+    private static final int HANDSHAKE_FRAME_BYTES = 16 * 1024;
+
+    private static final int MAX_READ_BYTES = 256 * 1024;
+
+    /** Frames go out before the turn's end once they are this many, so the client can start on them. */
+    private static final int SEND_BYTES = 128 * 1024;
+
+    /** The socket counts as full when this much is waiting beyond the kernel's buffer. */
+    private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
+
+    interface Peer {
+        void bytesArrived();
+
+        void writable();
+
+        void disconnected();
+    }
+
+    final FrameDecoder input = new FrameDecoder(HANDSHAKE_FRAME_BYTES);
+
+    private final FrameWriter output = new FrameWriter(HANDSHAKE_FRAME_BYTES);
+    private final Loop loop;
+    private final Peer peer;
+    private final Channel channel;
+    private final ChannelHandlerContext context;
+    private final InetSocketAddress remote;
+    private final Runnable flush = this::flush;
+    private boolean flushPlanned;
+    private boolean hasRead;
+    private boolean hasWritten;
+
+    Transport(Loop loop, NetSocket socket, Peer peer) {
+        this.loop = loop;
+        this.peer = peer;
+        ChannelHandlerContext vertxHandler = ((NetSocketInternal) socket).channelHandlerContext();
+        channel = vertxHandler.channel();
+        remote = (InetSocketAddress) channel.remoteAddress();
+        channel.config()
+                .setWriteBufferWaterMark(UNSENT_BYTES)
+                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 4096, MAX_READ_BYTES));
+        channel.pipeline().addBefore(vertxHandler.name(), "amqp", this);
+        context = channel.pipeline().context(this);
+    }
+
+    InetSocketAddress remote() {
+        return remote;
+    }
+
+    void limitFramesTo(int maxFrameBytes) {
+        input.limitFramesTo(maxFrameBytes);
+        output.limitFramesTo(maxFrameBytes);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext source, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        try {
+            input.append(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
+        } finally {
+            bytes.release();
+        }
+        hasRead = true;
+        peer.bytesArrived();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext source) {
+        if (channel.isWritable()) {
+            // Netty may call this from inside a write.
+            loop.later(peer::writable);
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext source) {
+        loop.later(peer::disconnected);
+        source.fireChannelInactive();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext source, Throwable cause) {
+        channel.close();
+    }
+
+    void setReading(boolean reading) {
+        if (reading != isReading()) {
+            channel.config().setAutoRead(reading);
+        }
+    }
+
+    boolean isReading() {
+        return channel.config().isAutoRead();
+    }
+
+    boolean isOpen() {
+        return channel.isActive();
+    }
+
+    boolean isWritable() {
+        return channel.isWritable();
+    }
+
+    /** Where to write the next frames. */
+    FrameWriter frames() {
+        if (output.bytes().size() >= SEND_BYTES) {
+            send();
+        }
+        if (!flushPlanned) {
+            flushPlanned = true;
+            loop.atTurnEnd(flush);
+        }
+        return output;
+    }
+
+    private void flush() {
+        flushPlanned = false;
+        send();
+    }
+
+    private void send() {
+        ByteWriter bytes = output.bytes();
+        if (bytes.size() > 0 && channel.isActive()) {
+            hasWritten = true;
+            ByteBuf copy = channel.alloc().directBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size());
+            context.writeAndFlush(copy, context.voidPromise());
+        }
+        bytes.clear();
+    }
+
+    /** It does not count as having written, so heartbeats go out at every tick. */
+    void sendHeartbeat() {
+        output.writeHeartbeat();
+        send();
+        hasWritten = false;
+    }
+
+    /** Whether anything was read since the last call. If not, the read buffer is given back. */
+    boolean checkRead() {
+        boolean any = hasRead;
+        hasRead = false;
+        if (!any) {
+            input.shrink();
+        }
+        return any;
+    }
+
+    /** Whether anything was sent since the last call. If not, the write buffer is given back. */
+    boolean checkWritten() {
+        boolean any = hasWritten;
+        hasWritten = false;
+        if (!any) {
+            output.bytes().shrink();
+        }
+        return any;
+    }
+
+    /** Closes once the frames so far are out. */
+    void closeAfterSending() {
+        send();
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+
+    /** Closes without waiting for a client that does not read. */
+    void abort() {
+        send();
+        context.close();
+    }
+}
