@@ -15,7 +15,7 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         versionProvider = Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {})
+        subcommands = {ServeCommand.class})
 public final class QuarryCommand {
     public static void main(String... args) {
         System.exit(commandLine().execute(args));

@@ -1,16 +1,12 @@
 package quarry.cli;
 
-import java.util.ResourceBundle;
 import picocli.CommandLine.IVersionProvider;
+import quarry.broker.Product;
 
-/** The answer to {@code --version}, which Maven writes into a resource. */
+/** The answer to {@code --version}. */
 final class Version implements IVersionProvider {
-    // A native build runs this initializer, so the executable needs no resource.
-    private static final String NUMBER =
-            ResourceBundle.getBundle("quarry.cli.build").getString("version");
-
     @Override
     public String[] getVersion() {
-        return new String[] {"Quarry " + NUMBER};
+        return new String[] {Product.NAME + " " + Product.VERSION};
     }
 }

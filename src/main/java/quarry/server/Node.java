@@ -1,0 +1,106 @@
+package quarry.server;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.ShutdownEvent;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletionException;
+import org.jboss.logging.Logger;
+import quarry.amqp.AmqpListener;
+import quarry.broker.Broker;
+import quarry.broker.BrokerSettings;
+import quarry.store.StoreException;
+import quarry.store.rocks.RocksStore;
+
+/** Starts the store, the broker and its listener, each on top of the last, and stops them in the opposite order. */
+@Singleton
+final class Node {
+    private static final Logger LOG = Logger.getLogger(Node.class);
+
+    enum State {
+        STARTING,
+        SERVING,
+        STOPPING
+    }
+
+    private final Settings settings;
+    private final Vertx vertx;
+    private final MeterRegistry registry;
+    private final Deque<Runnable> stopSteps = new ArrayDeque<>();
+    private volatile State state = State.STARTING;
+
+    Node(Settings settings, Vertx vertx, MeterRegistry registry) {
+        this.settings = settings;
+        this.vertx = vertx;
+        this.registry = registry;
+    }
+
+    State state() {
+        return state;
+    }
+
+    /** Returns the AMQP port, or nothing if a stop came first. After a failure, {@link #stop} undoes what was done. */
+    synchronized OptionalInt start() {
+        if (state != State.STARTING) {
+            return OptionalInt.empty();
+        }
+        RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
+        stopSteps.push(store::close);
+
+        var brokerSettings =
+                new BrokerSettings(settings.defaultUser(), settings.defaultPass(), settings.messageMemory());
+        Broker broker = await(Broker.start(vertx, store, brokerSettings));
+        stopSteps.push(() -> await(broker.stop()));
+
+        new NodeMeters(registry).register(broker, store);
+
+        AmqpListener listener = listen(broker);
+        stopSteps.push(() -> await(listener.stop()));
+
+        state = State.SERVING;
+        return OptionalInt.of(listener.port());
+    }
+
+    synchronized void stop() {
+        boolean served = state == State.SERVING;
+        state = State.STOPPING;
+        while (!stopSteps.isEmpty()) {
+            stopSteps.pop().run();
+        }
+        if (served) {
+            LOG.info("Quarry has stopped");
+        }
+    }
+
+    void onShutdown(@Observes ShutdownEvent shutdown) {
+        try {
+            stop();
+        } catch (RuntimeException e) {
+            LOG.fatal("Quarry could not stop cleanly", e);
+            Runtime.getRuntime().halt(Server.FAILED);
+        }
+    }
+
+    private AmqpListener listen(Broker broker) {
+        try {
+            return await(AmqpListener.start(broker, settings.bind(), settings.amqpPort()));
+        } catch (CompletionException e) {
+            throw new StartupException(StartupFailure.cannotListen("AMQP", settings.address(settings.amqpPort()), e));
+        }
+    }
+
+    /** An orderly stop would wait for writes that cannot finish, and the next start recovers as from any crash. */
+    private static void halt(StoreException failure) {
+        LOG.fatal(failure.getMessage());
+        Runtime.getRuntime().halt(Server.FAILED);
+    }
+
+    private static <T> T await(Future<T> future) {
+        return future.toCompletionStage().toCompletableFuture().join();
+    }
+}

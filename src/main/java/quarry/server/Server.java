@@ -1,0 +1,69 @@
+package quarry.server;
+
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.QuarkusApplication;
+import io.quarkus.vertx.http.HttpServer;
+import jakarta.inject.Singleton;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** The broker as a process. Quarkus opens the metrics port first, so the probes answer while the node starts. */
+@Singleton
+public final class Server implements QuarkusApplication {
+    static final int FAILED = 1;
+
+    private final Settings settings;
+    private final Node node;
+    private final HttpServer http;
+
+    Server(Settings settings, Node node, HttpServer http) {
+        this.settings = settings;
+        this.node = node;
+        this.http = http;
+    }
+
+    /** Serves until the process is told to stop, and returns its exit status. */
+    public static int serve(@Nullable Path settingsFile) {
+        CompletableFuture<Integer> status = new CompletableFuture<>();
+        // Left alone, the JVM exits with 143 after SIGTERM, which supervisors report as a failure.
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(status.join()), "quarry-exit"));
+        try {
+            if (settingsFile != null) {
+                SettingsFile.apply(settingsFile);
+            }
+            Quarkus.run(Server.class, (code, failure) -> status.complete(failure == null ? code : report(failure)));
+        } catch (StartupException e) {
+            status.complete(report(e));
+        } finally {
+            status.complete(FAILED);
+        }
+        return status.join();
+    }
+
+    private static int report(Throwable failure) {
+        StartupFailure.explain(failure)
+                .ifPresentOrElse(
+                        line -> System.err.println("quarry: " + line), () -> failure.printStackTrace(System.err));
+        return FAILED;
+    }
+
+    @Override
+    public int run(String... args) {
+        node.start().ifPresent(this::logListening);
+        Quarkus.waitForExit();
+        return 0;
+    }
+
+    private void logListening(int amqpPort) {
+        int metricsPort = settings.metricsPort() == 0 ? http.getManagementPort() : settings.metricsPort();
+        Logger.getLogger(Server.class)
+                .infof(
+                        "Quarry is listening for AMQP on %s and for metrics on %s, with its data in %s",
+                        settings.address(amqpPort),
+                        settings.address(metricsPort),
+                        settings.dataDir().toAbsolutePath().normalize());
+    }
+}

@@ -1,0 +1,48 @@
+package quarry.server;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
+import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.util.Optional;
+import quarry.server.SettingTypes.ByteSize;
+import quarry.server.SettingTypes.Port;
+import quarry.server.SettingTypes.ThreadCount;
+
+/** What a user can set. {@code amqpPort} is {@code QUARRY_AMQP_PORT} in the environment and in the settings file. */
+@ConfigMapping(prefix = "quarry")
+public interface Settings {
+    @WithDefault("./data")
+    Path dataDir();
+
+    /** The address of every listener. */
+    @WithDefault("127.0.0.1")
+    String bind();
+
+    @WithDefault("5672")
+    @WithConverter(Port.class)
+    int amqpPort();
+
+    @WithDefault("15692")
+    @WithConverter(Port.class)
+    int metricsPort();
+
+    @WithDefault("guest")
+    String defaultUser();
+
+    @WithDefault("guest")
+    String defaultPass();
+
+    /** One for each core when absent. */
+    Optional<@WithConverter(ThreadCount.class) Integer> eventLoops();
+
+    /** The bytes of messages that all queues together keep in memory. */
+    @WithDefault("64M")
+    @WithConverter(ByteSize.class)
+    long messageMemory();
+
+    /** How a listener's address is shown to the user. */
+    default String address(int port) {
+        return (bind().contains(":") ? "[" + bind() + "]" : bind()) + ":" + port;
+    }
+}
