@@ -22,6 +22,7 @@ import static quarry.blackbox.Refusal.ofConnection;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.Basic;
 import com.rabbitmq.client.AMQP.Queue;
+import java.nio.ByteBuffer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -204,18 +205,20 @@ class BadFramesIT {
 
     /** The outermost table counts as the first level. */
     private static byte[] nestedTables(int levels) {
-        byte[] table = sized();
-        for (int level = 1; level < levels; level++) {
-            table = sized(shortString("k"), bytes('F'), table);
-        }
-        return table;
+        return nested(levels, join(shortString("k"), bytes('F')));
     }
 
     private static byte[] nestedArrays(int levels) {
-        byte[] array = sized();
-        for (int level = 1; level < levels; level++) {
-            array = sized(bytes('A'), array);
+        return sized(shortString("k"), bytes('A'), nested(levels, bytes('A')));
+    }
+
+    /** Each container holds only its length, the prefix of the next one, and that one. */
+    private static byte[] nested(int levels, byte[] prefix) {
+        int levelBytes = Integer.BYTES + prefix.length;
+        ByteBuffer containers = ByteBuffer.allocate((levels - 1) * levelBytes + Integer.BYTES);
+        for (int inner = levels - 1; inner > 0; inner--) {
+            containers.putInt(inner * levelBytes).put(prefix);
         }
-        return sized(shortString("k"), bytes('A'), array);
+        return containers.putInt(0).array();
     }
 }
