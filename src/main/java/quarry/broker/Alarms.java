@@ -2,6 +2,7 @@ package quarry.broker;
 
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** Stops publishers while a resource is short. Consumers go on, since they are what ends the shortage. */
 public final class Alarms {
     public enum Resource {
-        DISK("disk"),
-        MEMORY("memory");
+        DISK,
+        MEMORY;
 
-        private final String word;
-
-        Resource(String word) {
-            this.word = word;
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
         }
     }
 
@@ -54,7 +54,7 @@ public final class Alarms {
     private void describe() {
         reason = raised.isEmpty()
                 ? null
-                : raised.stream().map(resource -> resource.word).collect(Collectors.joining(" & ", "low on ", ""));
+                : raised.stream().map(Resource::toString).collect(Collectors.joining(" & ", "low on ", ""));
     }
 
     /** What publishers are told, or null while all is well. */

@@ -105,7 +105,11 @@ final class QueueHandle {
     }
 
     void reconfigure(Loop from) {
-        tell(from, core -> core.configure(host.declared().settings()));
+        tell(from, core -> {
+            core.configure(host.declared().settings());
+            // A policy that lets idle queues expire must not delete those that were idle before it.
+            core.markUsed();
+        });
     }
 
     /**

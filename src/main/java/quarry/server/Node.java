@@ -22,6 +22,9 @@ import quarry.store.rocks.RocksStore;
 final class Node {
     private static final Logger LOG = Logger.getLogger(Node.class);
 
+    /** More would gain little: a backlog that outgrows this is read ahead from disk as fast as it is delivered. */
+    private static final long MAX_DEFAULT_MESSAGE_MEMORY_BYTES = 64 * 1024 * 1024;
+
     enum State {
         STARTING,
         SERVING,
@@ -52,11 +55,14 @@ final class Node {
         RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
         stopSteps.push(store::close);
 
-        var brokerSettings =
-                new BrokerSettings(settings.defaultUser(), settings.defaultPass(), settings.messageMemory());
+        long messageMemory = settings.messageMemory()
+                .orElse(Math.min(
+                        MAX_DEFAULT_MESSAGE_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 8));
+        var brokerSettings = new BrokerSettings(settings.defaultUser(), settings.defaultPass(), messageMemory);
         Broker broker = await(Broker.start(vertx, store, brokerSettings));
         stopSteps.push(() -> await(broker.stop()));
 
+        stopSteps.push(new ResourceMonitor(broker.alarms(), settings.dataDir(), settings.diskFreeLimit())::close);
         new NodeMeters(registry).register(broker, store);
 
         AmqpListener listener = listen(broker);

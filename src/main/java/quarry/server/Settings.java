@@ -36,10 +36,11 @@ public interface Settings {
     /** One for each core when absent. */
     Optional<@WithConverter(ThreadCount.class) Integer> eventLoops();
 
-    /** The bytes of messages that all queues together keep in memory. */
-    @WithDefault("64M")
-    @WithConverter(ByteSize.class)
-    long messageMemory();
+    /** The bytes of messages that all queues together keep in memory. When absent, it follows the heap's size. */
+    Optional<@WithConverter(ByteSize.class) Long> messageMemory();
+
+    /** Publishers are blocked while less disk space is free. When absent, it follows the disk's size. */
+    Optional<@WithConverter(ByteSize.class) Long> diskFreeLimit();
 
     /** How a listener's address is shown to the user. */
     default String address(int port) {

@@ -71,6 +71,10 @@ final class Database implements StoreReader, AutoCloseable {
         }
     }
 
+    long freeBytes() {
+        return folder.database().toFile().getUsableSpace();
+    }
+
     long fileBytes(Family family) throws RocksDBException {
         return rocks.getLongProperty(handle(family), "rocksdb.live-sst-files-size")
                 + rocks.getLongProperty(handle(family), "rocksdb.live-blob-file-size");

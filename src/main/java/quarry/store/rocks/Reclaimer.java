@@ -30,8 +30,11 @@ final class Reclaimer implements Runnable, AutoCloseable {
     /** At rest, a family up to this size is compacted after any deletion, since a few keys may hold most of it. */
     private static final long CHEAP_BYTES = 64L * 1024 * 1024;
 
-    /** Blob files are rewritten when at least this share of their bytes is garbage. */
+    /** Blob files are rewritten when more than this share of their bytes is garbage. */
     private static final double BLOB_GARBAGE_SHARE = 0.4;
+
+    /** A portion must cover at least one blob file. */
+    private static final long MIN_PORTION_BYTES = 32L * 1024 * 1024;
 
     /** What happened to one family since it was last compacted. */
     private static final class Activity {
@@ -142,12 +145,7 @@ final class Reclaimer implements Runnable, AutoCloseable {
         // A log file goes only when every family that wrote to it has been flushed.
         rocks.flush(flushing, database.handles());
         compact(family, BottommostLevelCompaction.kIfHaveCompactionFilter);
-        long blobBytes = property(family, "live-blob-file-size");
-        if (blobBytes > 0 && property(family, "live-blob-file-garbage-size") >= blobBytes * BLOB_GARBAGE_SHARE) {
-            collectBlobs(family, true);
-            compact(family, BottommostLevelCompaction.kForceOptimized);
-            collectBlobs(family, false);
-        }
+        collectBlobs(family);
         activity.keysAtStart = property(family, "estimate-num-keys");
     }
 
@@ -155,13 +153,28 @@ final class Reclaimer implements Runnable, AutoCloseable {
         rocks.compactRange(database.handle(family), null, null, compacting.setBottommostLevelCompaction(bottom));
     }
 
-    /** Left on, collection would copy a growing backlog over and over. */
-    private void collectBlobs(Family family, boolean enabled) throws RocksDBException {
+    /** Copies what is alive out of the blob files, the oldest first, in portions that the free space can hold. */
+    private void collectBlobs(Family family) throws RocksDBException {
+        for (double remaining = 1; remaining > 0; ) {
+            long blobBytes = property(family, "live-blob-file-size");
+            if (property(family, "live-blob-file-garbage-size") <= blobBytes * BLOB_GARBAGE_SHARE) {
+                return;
+            }
+            double portion = Math.min(1, Math.max(database.freeBytes() / 2.0, MIN_PORTION_BYTES) / blobBytes);
+            setBlobCollection(family, portion);
+            compact(family, BottommostLevelCompaction.kForceOptimized);
+            // Left on, collection would copy a growing backlog over and over.
+            setBlobCollection(family, 0);
+            remaining -= portion;
+        }
+    }
+
+    private void setBlobCollection(Family family, double oldestShare) throws RocksDBException {
         rocks.setOptions(
                 database.handle(family),
                 MutableColumnFamilyOptions.builder()
-                        .setEnableBlobGarbageCollection(enabled)
-                        .setBlobGarbageCollectionAgeCutoff(1.0)
+                        .setEnableBlobGarbageCollection(oldestShare > 0)
+                        .setBlobGarbageCollectionAgeCutoff(oldestShare)
                         .build());
     }
 

@@ -52,6 +52,9 @@ final class Tuning implements AutoCloseable {
                 .setCacheIndexAndFilterBlocks(true);
         ColumnFamilyOptions options = own(new ColumnFamilyOptions())
                 .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                // What a compaction writes before it can free anything must fit under the disk alarm's limit.
+                .setMaxCompactionBytes(256 * MIB)
+                .setTargetFileSizeBase(32 * MIB)
                 .setWriteBufferSize(4 * MIB)
                 .setMaxWriteBufferNumber(3);
         switch (family) {

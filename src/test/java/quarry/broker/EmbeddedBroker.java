@@ -1,0 +1,60 @@
+package quarry.broker;
+
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import quarry.amqp.AmqpListener;
+import quarry.store.Store;
+import quarry.store.rocks.RocksStore;
+
+/** A broker in the test's own process, for what cannot be reached through its ports. */
+final class EmbeddedBroker implements AutoCloseable {
+    final Broker broker;
+
+    private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(3));
+    private final RocksStore store;
+    private final AmqpListener listener;
+
+    EmbeddedBroker(Path folder) {
+        this(folder, UnaryOperator.identity());
+    }
+
+    /** {@code wrapper} may stand between the broker and its store. */
+    EmbeddedBroker(Path folder, UnaryOperator<Store> wrapper) {
+        store = RocksStore.open(folder, failure -> {
+            throw failure;
+        });
+        broker = await(Broker.start(vertx, wrapper.apply(store), new BrokerSettings("guest", "guest", 1 << 20)));
+        listener = await(AmqpListener.start(broker, "127.0.0.1", 0));
+    }
+
+    static <T> T await(Future<T> future) {
+        return future.toCompletionStage()
+                .toCompletableFuture()
+                .orTimeout(30, TimeUnit.SECONDS)
+                .join();
+    }
+
+    Connection connect() throws IOException, TimeoutException {
+        ConnectionFactory factory = new ConnectionFactory();
+        factory.setHost("127.0.0.1");
+        factory.setPort(listener.port());
+        factory.setAutomaticRecoveryEnabled(false);
+        return factory.newConnection();
+    }
+
+    @Override
+    public void close() {
+        await(listener.stop());
+        await(broker.stop());
+        store.close();
+        await(vertx.close());
+    }
+}
