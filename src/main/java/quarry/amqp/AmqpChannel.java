@@ -108,6 +108,7 @@ final class AmqpChannel {
             }
             case ACCESS_REQUEST -> output.answer(Method.ACCESS_REQUEST_OK, fields -> fields.writeShort(1));
             case CHANNEL_CLOSE -> {
+                Closes.skipFields(arguments);
                 close();
                 output.answer(Method.CHANNEL_CLOSE_OK);
                 siblings.forget(this);

@@ -151,6 +151,7 @@ final class Connection implements Transport.Peer, Session.Listener {
 
     private void handleOwnMethod(Method method, ByteReader arguments) {
         if (method == Method.CONNECTION_CLOSE) {
+            Closes.skipFields(arguments);
             confirmClose();
         } else if (state == State.CLOSING) {
             if (method == Method.CONNECTION_CLOSE_OK) {
