@@ -6,6 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import quarry.perf.PerfCommand;
 
 /** The entry point. It runs before Quarkus does, so a subcommand that does not start Quarkus opens no port or store. */
 @QuarkusMain
@@ -15,7 +16,7 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         versionProvider = Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {ServeCommand.class})
+        subcommands = {ServeCommand.class, PerfCommand.class})
 public final class QuarryCommand {
     public static void main(String... args) {
         System.exit(commandLine().execute(args));

@@ -1,0 +1,70 @@
+package quarry.perf.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import quarry.amqp.wire.Frame;
+import quarry.amqp.wire.Method;
+import quarry.message.ByteReader;
+import quarry.message.FieldTable;
+import quarry.message.FieldValue;
+
+/** Takes a new socket as far as an open channel. */
+final class Handshake {
+    private static final FieldTable CLIENT_PROPERTIES = FieldTable.EMPTY
+            .with("product", FieldValue.of("quarry perf"))
+            .with(
+                    "capabilities",
+                    FieldValue.of(FieldTable.EMPTY
+                            .with("authentication_failure_close", FieldValue.of(true))
+                            .with("basic.nack", FieldValue.of(true))
+                            .with("connection.blocked", FieldValue.of(true))
+                            .with("consumer_cancel_notify", FieldValue.of(true))
+                            .with("publisher_confirms", FieldValue.of(true))));
+
+    private Handshake() {}
+
+    /** What both ends agreed on, and the broker's product name and version. */
+    record Terms(String broker, int frameBytes, int heartbeatSeconds) {
+        static final Terms INITIAL = new Terms("", Frame.MIN_SIZE_BYTES, 0);
+    }
+
+    static void perform(Connection connection, Endpoint endpoint) {
+        connection.out().writeBytes(Frame.protocolHeader());
+        connection.expectReply();
+        ByteReader start = connection.awaitReplies();
+        start.skip(2);
+        FieldTable server = start.readTable();
+
+        byte[] login = ("\0" + endpoint.user() + "\0" + endpoint.password()).getBytes(UTF_8);
+        ByteReader tune = connection.call(
+                Method.CONNECTION_START_OK,
+                out -> out.writeTable(CLIENT_PROPERTIES)
+                        .writeText("PLAIN")
+                        .writeLongString(login)
+                        .writeText("en_US"));
+        int maxChannels = tune.readShort();
+        int offeredFrameBytes = tune.readInt();
+        int frameBytes =
+                offeredFrameBytes > 0 ? Math.min(offeredFrameBytes, Link.MAX_FRAME_BYTES) : Link.MAX_FRAME_BYTES;
+        int heartbeatSeconds = tune.readShort();
+        connection.send(
+                Method.CONNECTION_TUNE_OK,
+                out -> out.writeShort(maxChannels).writeInt(frameBytes).writeShort(heartbeatSeconds));
+        connection.agreeOn(new Terms(describe(server), frameBytes, heartbeatSeconds));
+
+        connection.call(
+                Method.CONNECTION_OPEN,
+                out -> out.writeText(endpoint.vhost()).writeText("").writeBit(false));
+        connection.call(Method.CHANNEL_OPEN, out -> out.writeText(""));
+    }
+
+    private static String describe(FieldTable server) {
+        FieldValue product = server.get("product");
+        FieldValue version = server.get("version");
+        if (product == null) {
+            return "an unnamed broker";
+        }
+        // A broker that names a RabbitMQ version gives the one that it follows, not its own.
+        return version == null || server.get("rabbitmq_version") != null ? product.toString() : product + " " + version;
+    }
+}

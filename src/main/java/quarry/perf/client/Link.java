@@ -1,0 +1,109 @@
+package quarry.perf.client;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import quarry.amqp.wire.FrameDecoder;
+import quarry.amqp.wire.FrameWriter;
+import quarry.message.ByteWriter;
+
+/** A non-blocking socket with the frames on their way in and out. */
+final class Link {
+    /** RabbitMQ's default. */
+    static final int MAX_FRAME_BYTES = 128 * 1024;
+
+    /** The JDK copies all that it is offered, however little the socket takes. */
+    private static final int MAX_WRITE_BYTES = 512 * 1024;
+
+    final FrameDecoder in = new FrameDecoder(MAX_FRAME_BYTES);
+    final FrameWriter out = new FrameWriter(MAX_FRAME_BYTES);
+
+    private final SocketChannel socket;
+    private final SelectionKey key;
+    private ByteBuffer view = ByteBuffer.allocate(0);
+    private int sentBytes;
+    private boolean congested;
+
+    private Link(SocketChannel socket, SelectionKey key) {
+        this.socket = socket;
+        this.key = key;
+    }
+
+    static Link open(Endpoint endpoint, Duration timeout, Selector selector) {
+        try {
+            SocketChannel socket = SocketChannel.open();
+            socket.socket().connect(new InetSocketAddress(endpoint.host(), endpoint.port()), (int)
+                    Math.min(timeout.toMillis(), Integer.MAX_VALUE));
+            socket.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+            return new Link(socket, socket.register(selector, SelectionKey.OP_READ));
+        } catch (UnknownHostException e) {
+            throw RunFailure.of("cannot connect to %s: unknown host", endpoint);
+        } catch (IOException e) {
+            throw new RunFailure("cannot connect to " + endpoint, e);
+        }
+    }
+
+    void attach(Connection owner) {
+        key.attach(owner);
+    }
+
+    void read(ByteBuffer scratch) {
+        try {
+            if (socket.read(scratch.clear()) < 0) {
+                throw new RunFailure("the broker dropped the connection");
+            }
+        } catch (IOException e) {
+            throw lost(e);
+        }
+        in.append(scratch.flip());
+    }
+
+    /** Sends what the socket takes, and returns whether that ended a congestion. */
+    boolean flush() {
+        ByteWriter bytes = out.bytes();
+        if (bytes.size() == 0 || !socket.isOpen()) {
+            return false;
+        }
+        if (view.capacity() != bytes.array().length) {
+            view = ByteBuffer.wrap(bytes.array());
+        }
+        try {
+            sentBytes += socket.write(view.limit(Math.min(bytes.size(), sentBytes + MAX_WRITE_BYTES))
+                    .position(sentBytes));
+        } catch (IOException e) {
+            throw lost(e);
+        }
+        boolean wasCongested = congested;
+        congested = sentBytes < bytes.size();
+        if (congested != wasCongested) {
+            key.interestOps(SelectionKey.OP_READ | (congested ? SelectionKey.OP_WRITE : 0));
+        }
+        if (!congested) {
+            bytes.clear();
+            sentBytes = 0;
+        }
+        return wasCongested && !congested;
+    }
+
+    boolean isCongested() {
+        return congested;
+    }
+
+    void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    private static RunFailure lost(IOException cause) {
+        return new RunFailure("lost the connection to the broker", cause);
+    }
+}

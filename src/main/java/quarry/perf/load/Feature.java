@@ -1,0 +1,125 @@
+package quarry.perf.load;
+
+import java.util.ArrayList;
+import java.util.List;
+import quarry.message.FieldTable;
+import quarry.message.FieldValue;
+import quarry.message.Property;
+
+/** A broker feature that a scenario turns on, as the changes that it makes to declarations and messages. */
+interface Feature {
+    static List<Feature> of(Scenario scenario) {
+        List<Feature> features = new ArrayList<>();
+        if (scenario.persistent) {
+            features.add(new Persistence());
+        }
+        if (scenario.priorities > 0) {
+            features.add(new Priorities(scenario.priorities));
+        }
+        if (scenario.ttlMillis > 0) {
+            features.add(new DeadLettering(scenario.ttlMillis));
+        }
+        if (scenario.delayMillis > 0) {
+            features.add(new Delay(scenario.delayMillis));
+        }
+        if (scenario.resendEvery > 0) {
+            features.add(new Deduplication());
+        }
+        if (scenario.replying) {
+            features.add(new ReplyTo());
+        }
+        return features;
+    }
+
+    record Queue(String name, FieldTable arguments) {
+        Queue with(String argument, FieldValue value) {
+            return new Queue(name, arguments.with(argument, value));
+        }
+    }
+
+    record Exchange(String name, String type, FieldTable arguments) {}
+
+    /** Changes the queue that publishers reach. Under a new name, it is declared in front of the consumed one. */
+    default Queue entrance(Queue queue) {
+        return queue;
+    }
+
+    default Exchange exchange(Exchange exchange) {
+        return exchange;
+    }
+
+    /** Into how many lanes, each with an order of its own, this splits a route. */
+    default int variants() {
+        return 1;
+    }
+
+    default void mark(Envelope envelope, int variant) {}
+
+    record Persistence() implements Feature {
+        @Override
+        public void mark(Envelope envelope, int variant) {
+            envelope.octet(Property.DELIVERY_MODE, 2);
+        }
+    }
+
+    record Priorities(int levels) implements Feature {
+        @Override
+        public Queue entrance(Queue queue) {
+            return queue.with("x-max-priority", FieldValue.of(levels));
+        }
+
+        @Override
+        public int variants() {
+            return levels;
+        }
+
+        @Override
+        public void mark(Envelope envelope, int variant) {
+            envelope.octet(Property.PRIORITY, variant + 1);
+        }
+    }
+
+    record DeadLettering(int ttlMillis) implements Feature {
+        @Override
+        public Queue entrance(Queue queue) {
+            return new Queue(queue.name() + "-expiring", queue.arguments())
+                    .with("x-message-ttl", FieldValue.of(ttlMillis))
+                    .with("x-dead-letter-exchange", FieldValue.of(""))
+                    .with("x-dead-letter-routing-key", FieldValue.of(queue.name()));
+        }
+    }
+
+    record Delay(long millis) implements Feature {
+        @Override
+        public Exchange exchange(Exchange exchange) {
+            FieldTable arguments = exchange.arguments().with("x-delayed-type", FieldValue.of(exchange.type()));
+            return new Exchange(exchange.name(), "x-delayed-message", arguments);
+        }
+
+        @Override
+        public void mark(Envelope envelope, int variant) {
+            envelope.header("x-delay", FieldValue.of(millis));
+        }
+    }
+
+    record Deduplication() implements Feature {
+        @Override
+        public Queue entrance(Queue queue) {
+            return queue.with("x-message-deduplication", FieldValue.of(true));
+        }
+
+        @Override
+        public void mark(Envelope envelope, int variant) {
+            envelope.text(Property.MESSAGE_ID, envelope.variable(2 * Long.BYTES, id -> id));
+        }
+    }
+
+    record ReplyTo() implements Feature {
+        static final String QUEUE = "amq.rabbitmq.reply-to";
+
+        @Override
+        public void mark(Envelope envelope, int variant) {
+            envelope.text(Property.REPLY_TO, QUEUE);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package quarry.perf.load;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.LongConsumer;
+import quarry.perf.client.Connection;
+import quarry.perf.client.EventLoop;
+import quarry.perf.client.RunFailure;
+
+/** Publishes and consumes at once, with a bound on the messages in between. */
+final class Flow extends Traffic {
+    private static final Feature FAR_FUTURE =
+            new Feature.Delay(Duration.ofDays(1).toMillis());
+
+    /** Where a message's journey ends: at its consumers or, if they answer, back at its producer. */
+    private final DeliveryCheck arrivals;
+
+    private final int copies;
+
+    Flow(Scenario scenario, EventLoop loop, Connection control, Topology topology, Latencies latencies) {
+        super(scenario, loop, control, topology);
+        copies = copies();
+        LongConsumer timer = plannedNanos -> latencies.record(plannedNanos, loop.nowNanos());
+        arrivals = scenario.replying
+                ? new DeliveryCheck(bodies, topology.lanes(), lane -> List.of(lane.producer), timer)
+                : checkAtQueues(timer);
+        addReceivers(scenario.replying ? checkAtQueues(plannedNanos -> {}) : arrivals);
+        subscribe();
+        receivers.forEach(Receiver::awaitSubscription);
+        for (int producer = 0; producer < scenario.producers; producer++) {
+            Connection connection = addProducer();
+            if (scenario.replying) {
+                receiveReplies(connection, producer);
+            }
+        }
+        if (scenario.pending > 0) {
+            publishPending();
+        }
+    }
+
+    private void receiveReplies(Connection connection, int producer) {
+        Receiver replies = new Receiver(connection, Feature.ReplyTo.QUEUE, arrivals.new Reader(producer), 0);
+        connection.onDelivery(replies);
+        replies.subscribe(0);
+        replies.awaitSubscription();
+    }
+
+    /** The check does not know this lane, so it fails if one of these is delivered. */
+    private void publishPending() {
+        Lane lane = new Lane(topology.lanes().size(), 0, topology.lanes().get(0).queues);
+        Envelope envelope = topology.envelope(lane);
+        FAR_FUTURE.mark(envelope, 0);
+        Connection connection = loop.connect();
+        Producer producer = new Producer(
+                connection,
+                scenario,
+                List.of(new PublishTemplate(lane, envelope, bodies, connection.maxPayloadBytes())));
+        producer.follow(Plan.ofCount(scenario.pending, 0), 0, 1);
+        loop.runUntil(
+                () -> producer.isFinished(loop.nowNanos()), nowNanos -> producer.publish(nowNanos, Long.MAX_VALUE));
+    }
+
+    @Override
+    public String unit() {
+        return scenario.replying ? "replies" : "deliveries";
+    }
+
+    @Override
+    public long completed() {
+        return arrivals.delivered();
+    }
+
+    @Override
+    long allowance(int producer) {
+        long delivered = arrivals.deliveredFrom(producer);
+        long inFlight = producers.get(producer).published() - (copies == 1 ? delivered : delivered / copies);
+        return scenario.inFlightPerProducer() - inFlight;
+    }
+
+    @Override
+    boolean hasArrived() {
+        return arrivals.delivered() == published() * copies;
+    }
+
+    @Override
+    void explain(RunFailure.Stall stall) {
+        arrivals.requireComplete(String.valueOf(stall.getMessage()));
+    }
+
+    @Override
+    public void finish() {
+        arrivals.requireComplete("the run is over");
+        requireNoSurplus();
+    }
+}

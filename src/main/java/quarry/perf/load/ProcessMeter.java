@@ -1,0 +1,41 @@
+package quarry.perf.load;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a process on this machine has used. A figure that the system does not give is absent. */
+record ProcessMeter(Optional<ProcessHandle> process) {
+    private static final String PEAK_RESIDENT_FIELD = "VmHWM:";
+
+    Optional<Duration> cpu() {
+        return process.flatMap(handle -> handle.info().totalCpuDuration());
+    }
+
+    @Nullable
+    Long cpuNanosSince(Optional<Duration> before) {
+        return before.flatMap(start -> cpu().map(now -> now.minus(start).toNanos()))
+                .orElse(null);
+    }
+
+    /** The peak since the process started. Only Linux tells. */
+    OptionalLong peakResidentBytes() {
+        if (process.isEmpty()) {
+            return OptionalLong.empty();
+        }
+        try {
+            return Files.readAllLines(
+                            Path.of("/proc", String.valueOf(process.get().pid()), "status"))
+                    .stream()
+                    .filter(line -> line.startsWith(PEAK_RESIDENT_FIELD))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024)
+                    .findFirst();
+        } catch (IOException e) {
+            return OptionalLong.empty();
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package quarry.perf.load;
+
+import quarry.amqp.wire.Method;
+import quarry.perf.client.Connection;
+import quarry.perf.client.RunFailure;
+
+/** How a producer learns that the broker has its messages, and how far it may run ahead of that. */
+interface Receipts {
+    static Receipts of(Scenario scenario, Connection connection) {
+        if (scenario.transactionSize > 0) {
+            return new Transactions(connection, scenario.transactionSize);
+        }
+        return scenario.confirmWindow > 0 ? new Confirms(connection, scenario.confirmWindow) : new None();
+    }
+
+    /** How many messages may be published now. */
+    long room();
+
+    /** Follows each turn's publishes. */
+    void published(int count);
+
+    /** Says that no more will be published for now. */
+    default void flush() {}
+
+    boolean isSettled();
+
+    final class None implements Receipts {
+        @Override
+        public long room() {
+            return Long.MAX_VALUE;
+        }
+
+        @Override
+        public void published(int count) {}
+
+        @Override
+        public boolean isSettled() {
+            return true;
+        }
+    }
+
+    final class Confirms implements Receipts {
+        private final SequenceSet confirmed = new SequenceSet();
+        private final int window;
+        private long published;
+
+        Confirms(Connection connection, int window) {
+            this.window = window;
+            connection.onConfirm(this::confirm);
+            connection.call(Method.CONFIRM_SELECT, out -> out.writeBit(false));
+        }
+
+        private void confirm(long tag, boolean multiple) {
+            if (tag > published) {
+                throw RunFailure.of("the broker confirmed publish %,d of only %,d", tag, published);
+            }
+            if (multiple) {
+                confirmed.addThrough(tag - 1);
+            } else if (!confirmed.add(tag - 1)) {
+                throw RunFailure.of("the broker confirmed publish %,d twice", tag);
+            }
+        }
+
+        @Override
+        public long room() {
+            return window - (published - confirmed.size());
+        }
+
+        @Override
+        public void published(int count) {
+            published += count;
+        }
+
+        @Override
+        public boolean isSettled() {
+            return confirmed.size() == published;
+        }
+    }
+
+    final class Transactions implements Receipts {
+        private final Connection connection;
+        private final int size;
+        private int uncommitted;
+
+        Transactions(Connection connection, int size) {
+            this.connection = connection;
+            this.size = size;
+            connection.call(Method.TX_SELECT, out -> {});
+        }
+
+        @Override
+        public long room() {
+            return connection.awaitsReply() ? 0 : size - uncommitted;
+        }
+
+        @Override
+        public void published(int count) {
+            uncommitted += count;
+            if (uncommitted >= size) {
+                flush();
+            }
+        }
+
+        @Override
+        public void flush() {
+            if (uncommitted > 0) {
+                uncommitted = 0;
+                connection.request(Method.TX_COMMIT, out -> {});
+            }
+        }
+
+        @Override
+        public boolean isSettled() {
+            return uncommitted == 0 && !connection.awaitsReply();
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package quarry.perf.load;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import quarry.message.BrokerException;
+import quarry.perf.client.Connection;
+import quarry.perf.client.Endpoint;
+import quarry.perf.client.EventLoop;
+import quarry.perf.client.RunFailure;
+import quarry.perf.report.Result;
+import quarry.perf.report.Round;
+
+/** One scenario against one broker: set up, warm up, measure the rounds, check, and clean up. */
+public final class Run {
+    private final String name;
+    private final Scenario scenario;
+    private final Endpoint endpoint;
+    private final PrintWriter log;
+    private final ProcessMeter broker;
+    private final ProcessMeter client = new ProcessMeter(Optional.of(ProcessHandle.current()));
+    private final Declarations declarations = new Declarations();
+    private final Latencies latencies;
+
+    public Run(String name, Scenario scenario, Endpoint endpoint, Optional<ProcessHandle> broker, PrintWriter log) {
+        this.name = name;
+        this.scenario = scenario;
+        this.endpoint = endpoint;
+        this.broker = new ProcessMeter(broker);
+        this.log = log;
+        latencies = new Latencies(Duration.ofMillis(scenario.delayMillis));
+    }
+
+    /** Throws a {@link RunFailure} unless the broker did everything right. */
+    public Result perform() {
+        try (EventLoop loop = new EventLoop(endpoint, scenario.patience())) {
+            return measure(loop);
+        } catch (BrokerException e) {
+            throw RunFailure.of("cannot speak AMQP 0-9-1 with %s: %s", endpoint, e.reason());
+        } finally {
+            cleanUp();
+        }
+    }
+
+    private Result measure(EventLoop loop) {
+        Connection control = loop.connect();
+        Workload workload = setUp(loop, control);
+        if (scenario.warmUpSeconds > 0) {
+            measure(workload, "warm-up", Plan.ofSeconds(scenario.warmUpSeconds, scenario.rate));
+        }
+        List<Round> rounds = new ArrayList<>();
+        for (int round = 1; round <= scenario.rounds; round++) {
+            Plan plan = scenario.count > 0
+                    ? Plan.ofCount(scenario.count, scenario.rate)
+                    : Plan.ofSeconds(scenario.roundSeconds, scenario.rate);
+            rounds.add(measure(workload, "round " + round + " of " + scenario.rounds, plan));
+        }
+        workload.finish();
+        loop.disconnect();
+        return new Result(
+                name,
+                control.broker(),
+                scenario.queueType,
+                workload.unit(),
+                scenario.isTimed() && scenario.rate > 0 ? Result.Goal.LATENCY : Result.Goal.RATE,
+                rounds,
+                broker.peakResidentBytes());
+    }
+
+    private Workload setUp(EventLoop loop, Connection control) {
+        Topology topology = new Topology(scenario);
+        return switch (scenario.mode) {
+            case FLOW -> {
+                topology.declare(control, declarations);
+                yield new Flow(scenario, loop, control, topology, latencies);
+            }
+            case FILL -> {
+                topology.adopt(declarations);
+                declarations.deleteAll(control);
+                topology.declare(control, declarations);
+                yield new Fill(scenario, loop, control, topology, declarations);
+            }
+            case DRAIN -> {
+                topology.adopt(declarations);
+                yield new Drain(scenario, loop, control, topology);
+            }
+            case DECLARE -> new QueueDeclaring(control, topology, declarations);
+        };
+    }
+
+    private Round measure(Workload workload, String stage, Plan unstarted) {
+        Progress progress = new Progress(log, name + ", " + stage, workload);
+        long completed = workload.completed();
+        Optional<Duration> brokerCpu = broker.cpu();
+        Optional<Duration> clientCpu = client.cpu();
+        Plan plan = unstarted.startingNow();
+        workload.run(plan, progress);
+        long elapsedNanos = System.nanoTime() - plan.startNanos();
+        Round round = new Round(
+                workload.completed() - completed,
+                elapsedNanos,
+                broker.cpuNanosSince(brokerCpu),
+                client.cpuNanosSince(clientCpu),
+                latencies.take());
+        workload.reset();
+        return round;
+    }
+
+    /** Uses a new connection, since a failure may have ended the others. */
+    private void cleanUp() {
+        if (declarations.isEmpty()) {
+            return;
+        }
+        try (EventLoop loop = new EventLoop(endpoint, scenario.patience())) {
+            declarations.deleteAll(loop.connect());
+            loop.disconnect();
+        } catch (RunFailure | BrokerException e) {
+            log.println("quarry perf: could not delete its perf-* queues and exchanges: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package quarry.perf.load;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import quarry.perf.client.Connection;
+import quarry.perf.client.EventLoop;
+import quarry.perf.client.RunFailure;
+
+/** Producers and consumers on one event loop. A subclass decides which of them take part, and when they are done. */
+abstract class Traffic implements Workload {
+    final Scenario scenario;
+    final EventLoop loop;
+    final Topology topology;
+    final Bodies bodies;
+    final List<Producer> producers = new ArrayList<>();
+    final List<Receiver> receivers = new ArrayList<>();
+
+    private final Connection control;
+
+    Traffic(Scenario scenario, EventLoop loop, Connection control, Topology topology) {
+        this.scenario = scenario;
+        this.loop = loop;
+        this.control = control;
+        this.topology = topology;
+        bodies = new Bodies(scenario.size, scenario.isTimed());
+    }
+
+    /** How many more messages a producer may have on their way. */
+    long allowance(int producer) {
+        return Long.MAX_VALUE;
+    }
+
+    /** Whether everything that was published is where it should be. */
+    abstract boolean hasArrived();
+
+    /** Fails with what is missing, if anything is. */
+    void explain(RunFailure.Stall stall) {}
+
+    @Override
+    public void run(Plan plan, Progress progress) {
+        for (int index = 0; index < producers.size(); index++) {
+            producers.get(index).follow(plan, index, producers.size());
+        }
+        try (Metronome metronome = new Metronome(plan, loop)) {
+            loop.runUntil(this::isFinished, nowNanos -> {
+                progress.update(nowNanos, this);
+                boolean busy = takeTurn(nowNanos);
+                return busy || metronome.isEarly(nowNanos);
+            });
+        } catch (RunFailure.Stall stall) {
+            explain(stall);
+            throw stall;
+        }
+    }
+
+    private boolean takeTurn(long nowNanos) {
+        boolean busy = false;
+        for (int index = 0; index < producers.size(); index++) {
+            busy |= producers.get(index).publish(nowNanos, allowance(index));
+        }
+        if (busy) {
+            loop.noteProgress();
+        }
+        if (scenario.polling) {
+            receivers.forEach(Receiver::poll);
+        }
+        return busy;
+    }
+
+    private boolean isFinished() {
+        for (int index = 0; index < producers.size(); index++) {
+            if (!producers.get(index).isFinished(loop.nowNanos())) {
+                return false;
+            }
+        }
+        return hasArrived();
+    }
+
+    final long published() {
+        return producers.stream().mapToLong(Producer::published).sum();
+    }
+
+    /** How many queues each message reaches. */
+    final int copies() {
+        return topology.lanes().get(0).queues.size();
+    }
+
+    final Connection addProducer() {
+        Connection connection = loop.connect();
+        List<PublishTemplate> templates = topology.lanesOf(producers.size()).stream()
+                .map(lane -> new PublishTemplate(lane, topology.envelope(lane), bodies, connection.maxPayloadBytes()))
+                .toList();
+        producers.add(new Producer(connection, scenario, templates));
+        return connection;
+    }
+
+    final void addReceivers(DeliveryCheck check) {
+        for (int index = 0; index < scenario.consumers(); index++) {
+            int queue = index % scenario.queues;
+            Connection connection = loop.connect();
+            Receiver receiver =
+                    new Receiver(connection, topology.queue(queue).name(), check.new Reader(queue), scenario.ackEvery);
+            connection.onDelivery(scenario.replying ? new Responder(connection, receiver) : receiver);
+            receivers.add(receiver);
+        }
+    }
+
+    final void subscribe() {
+        if (!scenario.polling) {
+            receivers.forEach(receiver -> receiver.subscribe(scenario.prefetch));
+        }
+    }
+
+    final DeliveryCheck checkAtQueues(LongConsumer plannedTimes) {
+        return new DeliveryCheck(bodies, topology.lanes(), lane -> lane.queues, plannedTimes);
+    }
+
+    final void requireQueued(long expected) {
+        long queued = 0;
+        for (int queue = 0; queue < scenario.queues; queue++) {
+            queued += Declarations.readyMessages(control, topology.queue(queue).name());
+        }
+        if (queued != expected) {
+            throw RunFailure.of("the queues hold %,d messages instead of %,d", queued, expected);
+        }
+    }
+
+    /** A surplus message is either still queued, or reaches a consumer before its connection has closed. */
+    final void requireNoSurplus() {
+        receivers.forEach(Receiver::acknowledge);
+        requireQueued(0);
+    }
+}

@@ -1,0 +1,36 @@
+package quarry.perf.report;
+
+import org.jspecify.annotations.Nullable;
+
+/** What one round measured. A figure that was not measured is null. */
+public record Round(
+        long count,
+        long elapsedNanos,
+        @Nullable Long brokerCpuNanos,
+        @Nullable Long clientCpuNanos,
+        @Nullable Latency latency) {
+
+    public record Latency(long p50Nanos, long p99Nanos, long maxNanos) {}
+
+    double rate() {
+        return count * 1e9 / elapsedNanos;
+    }
+
+    double p99Nanos() {
+        return latency == null ? Double.NaN : (double) latency.p99Nanos();
+    }
+
+    @Nullable
+    Double brokerCpuNanosEach() {
+        return each(brokerCpuNanos);
+    }
+
+    @Nullable
+    Double clientCpuNanosEach() {
+        return each(clientCpuNanos);
+    }
+
+    private @Nullable Double each(@Nullable Long total) {
+        return total == null || count == 0 ? null : (double) total / count;
+    }
+}
