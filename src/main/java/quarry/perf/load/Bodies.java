@@ -11,8 +11,10 @@ import quarry.message.BigEndian;
  * <pre>scrambled id (64 bits) | planned send time (64, only if timed) | the rest of the slice</pre>
  */
 final class Bodies {
-    /** Far beyond the window of a storage engine's compression. A power of two. */
-    private static final int POOL_BYTES = 8 * 1024 * 1024;
+    /** 8 MiB, which is far beyond the window of a storage engine's compression. */
+    private static final int POOL_BITS = 23;
+
+    private static final int POOL_BYTES = 1 << POOL_BITS;
 
     private static final long POOL_SEED = 0x51554152L;
     private static final int SEQUENCE_BITS = 40;
@@ -59,7 +61,7 @@ final class Bodies {
 
     /** Where a body's slice starts. Without a time, a lane walks the pool in order, which the cache likes. */
     int sliceOf(long id, long plannedNanos) {
-        long start = ((laneOf(id) + (timed ? plannedNanos : 0)) * SCRAMBLE) >>> SEQUENCE_BITS;
+        long start = ((laneOf(id) + (timed ? plannedNanos : 0)) * SCRAMBLE) >>> (Long.SIZE - POOL_BITS);
         return (int) (start + sequenceOf(id) * size) & (POOL_BYTES - 1);
     }
 
