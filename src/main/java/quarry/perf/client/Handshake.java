@@ -64,7 +64,7 @@ final class Handshake {
         if (product == null) {
             return "an unnamed broker";
         }
-        // A broker that names a RabbitMQ version gives the one that it follows, not its own.
-        return version == null || server.get("rabbitmq_version") != null ? product.toString() : product + " " + version;
+        // Compatible brokers give the RabbitMQ version that they follow, not their own.
+        return version != null && product.toString().equals("RabbitMQ") ? product + " " + version : product.toString();
     }
 }
