@@ -97,6 +97,10 @@ final class Expiry {
             }
         }
         index.sweepBy(chunk, next);
+        if (chunk.indexedAtMillis <= context.nowMillis) {
+            // The entry may be for a message that was settled while paged out. Left there, it would be due for ever.
+            lane.pager().noteChanged(chunk);
+        }
     }
 
     /** Once in memory, the chunk is swept like any other. A purge or a restart leaves entries without a chunk. */

@@ -65,6 +65,9 @@ final class Lane {
     /** Adds a message. If it is meant for the disk, {@code publication} waits until it is written or settled. */
     void append(Message message, int note, @Nullable Publication publication) {
         boolean isPersistent = context.storage.isDurable() && context.settings.persists(message);
+        if (!hasReady()) {
+            pager.noteNothingUnread();
+        }
         Chunk chunk = last;
         if (chunk == null || !chunk.takes(isPersistent)) {
             chunk = pager.create(isPersistent, chunk == null ? 0 : chunk.size());

@@ -117,6 +117,11 @@ final class Pager {
         return isHead ? first : null;
     }
 
+    /** Only chunks with ready messages leave memory, so a lane without any need not read before it delivers again. */
+    void noteNothingUnread() {
+        unreadFrom = nextNumber;
+    }
+
     void noteReady(Chunk chunk) {
         withReady.add(chunk);
         if (firstWithReady == null || chunk.number < firstWithReady.number) {

@@ -184,7 +184,7 @@ public final class QueueCore {
 
     /** Removes all messages that are ready or wait for a retry, and tells their number once that is synced. */
     public void purge(Consumer<Long> onPurged) {
-        long count = parts.backlog.ready.count() + parts.postponed.count();
+        long count = settler.purge() + parts.backlog.ready.count() + parts.postponed.count();
         parts.backlog.purge();
         parts.postponed.purge();
         afterSync(() -> onPurged.accept(count));

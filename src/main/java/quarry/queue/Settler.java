@@ -1,6 +1,8 @@
 package quarry.queue;
 
 import it.unimi.dsi.fastutil.longs.LongList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import quarry.message.Message;
@@ -26,6 +28,9 @@ final class Settler {
 
     private final QueueContext context;
     private final QueueParts parts;
+
+    /** The positions of requeued messages that must be read before they can wait for their retry. */
+    private final LongSet readForRetry = new LongOpenHashSet(0);
 
     Settler(QueueContext context, QueueParts parts) {
         this.context = context;
@@ -55,13 +60,8 @@ final class Settler {
             Lane lane = parts.backlog.lane(Position.lane(position));
             Chunk chunk = lane.pager().find(Position.chunkNumber(position));
             int slot = Position.slot(position);
-            if (chunk == null || !chunk.isHeld(slot)) {
-                continue;
-            }
-            if (chunk.isPagedOut() && needsMessage(outcome)) {
-                readAndSettle(position, outcome, countdown);
-            } else {
-                apply(lane, chunk, slot, outcome);
+            if (chunk != null && chunk.isHeld(slot)) {
+                apply(lane, chunk, slot, outcome, countdown);
             }
         }
     }
@@ -70,36 +70,49 @@ final class Settler {
     void settleRecovered(List<Settlement> settlements, Runnable onSettled) {
         Countdown countdown = new Countdown(onSettled);
         for (Settlement settlement : settlements) {
-            settlement.positions().forEach(position -> readAndSettle(position, settlement.outcome(), countdown));
+            settlement.positions().forEach(position -> settleRecovered(position, settlement.outcome(), countdown));
         }
         countdown.arrive();
     }
 
-    private void readAndSettle(long position, Outcome outcome, @Nullable Countdown countdown) {
+    private void settleRecovered(long position, Outcome outcome, Countdown countdown) {
         Lane lane = parts.backlog.lane(Position.lane(position));
         int slot = Position.slot(position);
-        if (countdown != null) {
-            countdown.remaining++;
-        }
-        lane.pager().visit(Position.chunkNumber(position), chunk -> {
+        visit(lane, Position.chunkNumber(position), countdown, chunk -> {
             if (chunk != null && chunk.isReady(slot)) {
                 lane.hold(chunk, slot);
             }
             if (chunk != null && chunk.isHeld(slot)) {
-                apply(lane, chunk, slot, outcome);
-            }
-            if (countdown != null) {
-                countdown.arrive();
+                apply(lane, chunk, slot, outcome, countdown);
             }
         });
     }
 
-    private boolean needsMessage(Outcome outcome) {
-        return switch (outcome) {
-            case ACCEPTED, UNSENT -> false;
-            case REJECTED -> context.settings.deadLettering() != null;
-            case FAILED, RETURNED -> countsDeliveries();
-        };
+    /** Removes the messages that are on their way to a retry, and returns their number. */
+    int purge() {
+        int count = 0;
+        for (long position : readForRetry) {
+            Lane lane = parts.backlog.lane(Position.lane(position));
+            Chunk chunk = lane.pager().find(Position.chunkNumber(position));
+            if (chunk != null && chunk.isHeld(Position.slot(position))) {
+                lane.settle(chunk, Position.slot(position));
+                count++;
+            }
+        }
+        return count;
+    }
+
+    /** Only a move to another place waits for a read. A requeue does not, or later messages would overtake it. */
+    private void apply(Lane lane, Chunk chunk, int slot, Outcome outcome, @Nullable Countdown countdown) {
+        if (outcome == Outcome.ACCEPTED) {
+            lane.settle(chunk, slot);
+        } else if (outcome == Outcome.REJECTED) {
+            bury(lane, chunk, slot, Departure.REJECTED, countdown);
+        } else if (outcome == Outcome.UNSENT || !countsDeliveries()) {
+            parts.backlog.release(chunk, slot, chunk.note(slot));
+        } else {
+            countAndRequeue(lane, chunk, slot, outcome, countdown);
+        }
     }
 
     private boolean countsDeliveries() {
@@ -107,35 +120,56 @@ final class Settler {
                 || context.settings.retry().type() != RetryType.DISABLED;
     }
 
-    private void apply(Lane lane, Chunk chunk, int slot, Outcome outcome) {
-        if (outcome == Outcome.ACCEPTED) {
-            lane.settle(chunk, slot);
-        } else if (outcome == Outcome.REJECTED) {
-            parts.outbox.bury(lane, chunk, slot, Departure.REJECTED);
-        } else if (outcome == Outcome.UNSENT || !countsDeliveries()) {
-            parts.backlog.release(chunk, slot, chunk.note(slot));
-        } else {
-            countAndRequeue(lane, chunk, slot, outcome);
-        }
-    }
-
-    private void countAndRequeue(Lane lane, Chunk chunk, int slot, Outcome outcome) {
+    private void countAndRequeue(Lane lane, Chunk chunk, int slot, Outcome outcome, @Nullable Countdown countdown) {
         QueueSettings settings = context.settings;
         int note = Note.afterDelivery(chunk.note(slot));
         if (Note.deliveryCount(note) > settings.deliveryLimit()) {
-            parts.outbox.bury(lane, chunk, slot, Departure.DELIVERY_LIMIT);
+            bury(lane, chunk, slot, Departure.DELIVERY_LIMIT, countdown);
         } else if (settings.retry().delays(outcome)) {
-            Message message = chunk.message(slot);
             long dueMillis = context.nowMillis + settings.retry().delayMillis(Note.deliveryCount(note));
-            parts.postponed.add(message, note, Math.min(dueMillis, parts.expiry.deadline(message)));
-            Publication unconfirmed = chunk.publication(slot);
-            if (unconfirmed != null) {
-                // Leaving the chunk does not make it safe: only the write of its new place does.
-                unconfirmed.hold();
-            }
-            lane.settle(chunk, slot);
+            readForRetry.add(chunk.position(slot));
+            visit(lane, chunk.number, countdown, unused -> postpone(lane, chunk, slot, note, dueMillis));
         } else {
             parts.backlog.release(chunk, slot, note);
         }
+    }
+
+    private void bury(Lane lane, Chunk chunk, int slot, Departure reason, @Nullable Countdown countdown) {
+        if (!chunk.isPagedOut() || context.settings.deadLettering() == null) {
+            parts.outbox.bury(lane, chunk, slot, reason);
+            return;
+        }
+        visit(lane, chunk.number, countdown, unused -> {
+            if (chunk.isHeld(slot)) {
+                parts.outbox.bury(lane, chunk, slot, reason);
+            }
+        });
+    }
+
+    private void postpone(Lane lane, Chunk chunk, int slot, int note, long dueMillis) {
+        readForRetry.remove(chunk.position(slot));
+        if (!chunk.isHeld(slot)) {
+            return;
+        }
+        Message message = chunk.message(slot);
+        parts.postponed.add(message, note, Math.min(dueMillis, parts.expiry.deadline(message)));
+        Publication unconfirmed = chunk.publication(slot);
+        if (unconfirmed != null) {
+            // Leaving the chunk does not make it safe: only the write of its new place does.
+            unconfirmed.hold();
+        }
+        lane.settle(chunk, slot);
+    }
+
+    private static void visit(Lane lane, long chunkNumber, @Nullable Countdown countdown, ChunkReads.Visit visit) {
+        if (countdown != null) {
+            countdown.remaining++;
+        }
+        lane.pager().visit(chunkNumber, chunk -> {
+            visit.accept(chunk);
+            if (countdown != null) {
+                countdown.arrive();
+            }
+        });
     }
 }
