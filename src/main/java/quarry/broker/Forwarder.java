@@ -30,7 +30,7 @@ final class Forwarder {
     private record Leaving(long position, Message message, Departure reason) {}
 
     /** Messages that the queue hears of together. */
-    private final class Shipment {
+    private final class Shipment implements Sender {
         final LongList positions = new LongArrayList();
         final Map<DeclaredQueue<QueueHandle>, Publication> byTarget = new HashMap<>(4);
         long memoryBytes;
@@ -51,13 +51,21 @@ final class Forwarder {
 
         void send() {
             unanswered = byTarget.size() + 1;
-            long sender = -queue.declared().identity().id();
-            byTarget.forEach(
-                    (target, publication) -> target.handle().publish(loop, sender, publication, this::answered));
-            loop.later(this::answered);
+            byTarget.forEach((target, publication) -> target.handle().publish(loop, publication, this));
+            loop.later(this::credited);
         }
 
-        private void answered() {
+        @Override
+        public long id() {
+            return -queue.declared().identity().id();
+        }
+
+        /** The queue's window opens as it settles, so it is told only when there is credit too. */
+        @Override
+        public void safe() {}
+
+        @Override
+        public void credited() {
             if (--unanswered == 0) {
                 queue.run(() -> queue.core().forwarded(positions, memoryBytes));
             }

@@ -8,7 +8,7 @@ public final class Product {
 
     /** Maven writes it into a resource. A native build runs this initializer, so the executable needs no resource. */
     public static final String VERSION =
-            ResourceBundle.getBundle("quarry.cli.build").getString("version");
+            ResourceBundle.getBundle("quarry.broker.build").getString("version");
 
     /** The RabbitMQ whose behaviour Quarry follows. Frameworks turn features on by it. */
     public static final String RABBITMQ_VERSION = "4.2.5";

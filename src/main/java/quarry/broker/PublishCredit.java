@@ -6,7 +6,7 @@ package quarry.broker;
  */
 final class PublishCredit {
     /** Enough to keep a disk busy during a sync. */
-    private static final long SESSION_BYTES = 12 * 1024 * 1024;
+    private static final long SESSION_BYTES = 4 * 1024 * 1024;
 
     /** Beyond this, each session of a loop gets one socket read at a time. */
     private static final long LOOP_BYTES = 16 * 1024 * 1024;

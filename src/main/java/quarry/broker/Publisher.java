@@ -1,5 +1,6 @@
 package quarry.broker;
 
+import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
 import it.unimi.dsi.fastutil.objects.Object2ObjectLinkedOpenHashMap;
@@ -29,14 +30,43 @@ public final class Publisher {
 
     private static final ShortString REPLY_TO = ShortString.of(Names.REPLY_TO);
 
-    /** The messages for one queue, and their confirm tags. */
-    private static final class Parcel {
+    /** One read's messages for one queue, and their confirm tags. */
+    private final class Parcel implements Sender {
         final DeclaredQueue<QueueHandle> queue;
         final Publication publication = new Publication(Publication.Origin.CLIENT);
         final LongList tags = new LongArrayList();
+        private PublisherConfirms.@Nullable Round round;
 
         Parcel(DeclaredQueue<QueueHandle> queue) {
             this.queue = queue;
+        }
+
+        void send(PublisherConfirms.@Nullable Round confirmedWith) {
+            round = confirmedWith;
+            session.credit.take(publication.memoryBytes());
+            queue.handle().publish(session.loop, publication, this);
+        }
+
+        @Override
+        public long id() {
+            return id;
+        }
+
+        @Override
+        public void safe() {
+            IntList refused = publication.refused();
+            counters.add(Metric.REFUSED, refused.size());
+            if (round != null) {
+                for (int i = 0; i < refused.size(); i++) {
+                    round.refuse(tags.getLong(refused.getInt(i)));
+                }
+                round.answered();
+            }
+        }
+
+        @Override
+        public void credited() {
+            session.credit.giveBack(publication.memoryBytes());
         }
     }
 
@@ -172,22 +202,8 @@ public final class Publisher {
         route.clear();
         PublisherConfirms.Round round = confirms == null ? null : confirms.endRound(parcels.size());
         while (!parcels.isEmpty()) {
-            send(parcels.removeFirst(), round);
+            parcels.removeFirst().send(round);
         }
-    }
-
-    private void send(Parcel parcel, PublisherConfirms.@Nullable Round round) {
-        Publication publication = parcel.publication;
-        long bytes = publication.memoryBytes();
-        session.credit.take(bytes);
-        parcel.queue.handle().publish(session.loop, id, publication, () -> {
-            counters.add(Metric.REFUSED, publication.refused().size());
-            if (round != null) {
-                publication.refused().forEach(index -> round.refuse(parcel.tags.getLong(index)));
-                round.answered();
-            }
-            session.credit.giveBack(bytes);
-        });
     }
 
     void close() {

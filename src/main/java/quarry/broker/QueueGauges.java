@@ -28,6 +28,10 @@ final class QueueGauges {
         memoryBytes = nowMemoryBytes;
     }
 
+    QueueStatus status() {
+        return last;
+    }
+
     long memoryBytes() {
         return memoryBytes;
     }

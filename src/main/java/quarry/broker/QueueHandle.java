@@ -30,11 +30,8 @@ final class QueueHandle {
         this.host = host;
     }
 
-    /** {@code sender} is the same for all publications of one channel. */
-    void publish(Loop from, long sender, Publication publication, Runnable onSafe) {
-        from.send(
-                host.loop(),
-                () -> host.publish(sender, publication, () -> host.loop().send(from, onSafe)));
+    void publish(Loop from, Publication publication, Sender sender) {
+        from.send(host.loop(), () -> host.publish(from, publication, sender));
     }
 
     Future<Void> subscribe(Loop from, long id, Subscriber.Options options, boolean sharedLimit, Recipient recipient) {

@@ -37,6 +37,7 @@ final class QueueHost implements Effects {
     private final DeclaredQueue<QueueHandle> declared;
     private final QueueCore core;
     private final QueueGauges gauges;
+    private final CreditGate creditGate;
     private final Linger linger = new Linger();
     private final Timer timer;
     private final Long2ObjectMap<DeliveryLink> links = new Long2ObjectOpenHashMap<>(0);
@@ -56,6 +57,7 @@ final class QueueHost implements Effects {
         this.declared = declared;
         this.core = new QueueCore(declared.identity(), declared.settings(), this, System.currentTimeMillis());
         this.gauges = new QueueGauges(loop.counters, committer.budget);
+        this.creditGate = new CreditGate(loop, committer, gauges);
         this.timer = new Timer(loop, () -> run(() -> timerMillis = QueueCore.NEVER));
     }
 
@@ -136,11 +138,14 @@ final class QueueHost implements Effects {
         }
     }
 
-    void publish(long sender, Publication publication, Runnable onSafe) {
-        publication.arrive(System.nanoTime(), () -> committer.whenMemoryAllows(onSafe));
-        linger.noteSender(sender);
+    void publish(Loop from, Publication publication, Sender sender) {
+        publication.arrive(System.nanoTime(), () -> {
+            loop.send(from, sender::safe);
+            creditGate.whenOpen(() -> loop.send(from, sender::credited));
+        });
+        linger.noteSender(sender.id());
         if (closed) {
-            onSafe.run();
+            publication.answer();
         } else {
             run(() -> core.publish(publication));
         }
@@ -203,6 +208,7 @@ final class QueueHost implements Effects {
         }
         if (!closed) {
             gauges.update(core.status(), core.memoryBytes());
+            creditGate.queueAdvanced();
             committer.consider(this, core.commitNeed());
             long wakeAtMillis = core.wakeAtMillis();
             if (wakeAtMillis < timerMillis) {
