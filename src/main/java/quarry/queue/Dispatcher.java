@@ -15,6 +15,7 @@ final class Dispatcher {
     private final RateLimit rateLimit;
     private final Deque<Fetch> fetches = new ArrayDeque<>(0);
     private long wakeAtMillis = QueueCore.NEVER;
+    private boolean waitsForStore;
 
     // What take() found, kept in fields so that a delivery allocates nothing.
     private long position;
@@ -33,6 +34,7 @@ final class Dispatcher {
 
     void dispatch() {
         serveFetches();
+        waitsForStore = !fetches.isEmpty();
         wakeAtMillis = QueueCore.NEVER;
         for (Subscriber next = subscribers.next(); next != null && hasReady(); next = subscribers.next()) {
             if (!rateLimit.allows()) {
@@ -41,6 +43,7 @@ final class Dispatcher {
             }
             Message message = take(next.options.acknowledgement());
             if (message == null) {
+                waitsForStore = hasReady();
                 break;
             }
             rateLimit.spend();
@@ -99,6 +102,11 @@ final class Dispatcher {
 
     private static Message withDeliveryCount(Message message, int count) {
         return message.withHeaders(message.headers().with("x-delivery-count", FieldValue.of(count)));
+    }
+
+    /** Whether the last dispatch had a taker for the head, which only a read or a sync kept from it. */
+    boolean waitsForStore() {
+        return waitsForStore;
     }
 
     long wakeAtMillis() {

@@ -183,8 +183,11 @@ final class Intake {
         return !context.settings.length().isExceededBy(ready.count() + messages, ready.bytes() + bodyBytes);
     }
 
-    /** Drops the oldest messages while the queue is too long. */
+    /** Drops the oldest messages while the queue is too long, unless a consumer is about to take them. */
     void dropExcess() {
+        if (parts.dispatcher.waitsForStore()) {
+            return;
+        }
         while (context.settings.length().overflow() == Overflow.DROP_HEAD && !fits(0, 0)) {
             Lane lane = parts.backlog.next();
             Chunk chunk = lane == null ? null : lane.head();

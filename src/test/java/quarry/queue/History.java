@@ -127,7 +127,8 @@ abstract class History {
         rig.run(() -> clients.subscribe(Acknowledgement.MANUAL, 0, 0));
         int heldBefore;
         do {
-            afterCommand();
+            rig.rest();
+            checkAtRest();
             rig.pass(LONGER_THAN_ANY_WAIT_MILLIS, this::checkAtRest);
             heldBefore = clients.held.size();
             while (!clients.held.isEmpty()) {

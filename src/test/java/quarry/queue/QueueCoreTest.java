@@ -102,6 +102,17 @@ class QueueCoreTest {
     }
 
     @Test
+    void aLengthLimitDropsNothingThatAConsumerGetsAfterTheNextSync() {
+        declare(QueueType.CLASSIC, "x-max-length", 1, "x-message-deduplication", true);
+        subscribe(0);
+
+        List.of(1, 2, 3).forEach(id -> publish(Sent.plain(id, true)));
+        rig.rest();
+
+        assertThat(delivered).containsExactly(1, 2, 3);
+    }
+
+    @Test
     void aRequeuedMessageKeepsItsPlaceThoughItIsPagedOut() {
         declare(QueueType.QUORUM);
         subscribe(1);
