@@ -1,0 +1,89 @@
+package quarry.topology;
+
+import static quarry.message.Messages.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import quarry.message.FieldTable;
+import quarry.message.Messages;
+import quarry.message.ShortString;
+import quarry.store.MemoryStore;
+
+/** A topology on a store in memory, whose queues are only names. */
+final class Vhost implements QueueLifecycle<String> {
+    private static final long SESSION = 1;
+
+    final MemoryStore store;
+    final Topology<String> topology;
+    final List<String> reconfigured = new ArrayList<>();
+    final List<String> erased = new ArrayList<>();
+    private final Routing<String> routing;
+
+    Vhost(MemoryStore store) {
+        this.store = store;
+        Catalog catalog = new Catalog(store::write);
+        catalog.recover(store);
+        catalog.commit();
+        topology = new Topology<>("/", catalog, this);
+        topology.recover(store);
+        routing = new Routing<>(topology.directory());
+    }
+
+    Vhost afterCrash() {
+        store.reopen(store.syncedBatches());
+        return new Vhost(store);
+    }
+
+    void exchange(String name, Durability durability, Lifetime lifetime, Object... arguments) {
+        topology.declareExchange(new ExchangeDefinition(
+                name,
+                ExchangeType.DIRECT,
+                durability,
+                lifetime,
+                ExchangeDefinition.Visibility.PUBLIC,
+                table(arguments)));
+    }
+
+    DeclaredQueue<String> queue(String name, Durability durability, Object... arguments) {
+        return topology.declareQueue(
+                new QueueDefinition(
+                        name, durability, Lifetime.UNTIL_DELETED, QueueDefinition.Ownership.SHARED, table(arguments)),
+                SESSION);
+    }
+
+    /** Names that start with "q" are queues. */
+    static BindingDefinition binding(String source, String destination, String key) {
+        var target = destination.startsWith("q") ? BindingDefinition.Target.QUEUE : BindingDefinition.Target.EXCHANGE;
+        return new BindingDefinition(source, target, destination, ShortString.of(key), FieldTable.EMPTY);
+    }
+
+    void bind(String source, String destination, String key) {
+        topology.bind(binding(source, destination, key), SESSION);
+    }
+
+    boolean has(String name) {
+        return topology.directory().findQueue(name) != null
+                || topology.directory().findExchange(ShortString.of(name)) != null;
+    }
+
+    List<String> route(String exchange, String key) {
+        return routing.route(topology.directory().namedExchange(exchange), Messages.withKey(key), List.of()).stream()
+                .map(DeclaredQueue::handle)
+                .toList();
+    }
+
+    @Override
+    public String open(DeclaredQueue<String> queue) {
+        return queue.definition().name();
+    }
+
+    @Override
+    public void reconfigure(DeclaredQueue<String> queue) {
+        reconfigured.add(queue.handle());
+    }
+
+    @Override
+    public void erase(DeclaredQueue<String> queue) {
+        erased.add(queue.handle());
+    }
+}
