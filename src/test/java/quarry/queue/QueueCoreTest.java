@@ -32,6 +32,19 @@ class QueueCoreTest {
     }
 
     @Test
+    void aMessageThatWaitsForARetryIsConfirmedOnlyByTheWriteOfItsNewPlace() {
+        declare(QueueType.CLASSIC, "x-delayed-retry-type", "all");
+        subscribe(0);
+        Publication publication = publish(Sent.plain(1, true));
+
+        settleOldest(Outcome.RETURNED);
+
+        assertThat(publication.isAnswered()).isFalse();
+        rig.rest();
+        assertThat(publication.isAnswered()).isTrue();
+    }
+
+    @Test
     void aTransientMessageTouchesTheDiskOnlyWhenMemoryIsShort() {
         declare(QueueType.CLASSIC);
         assertThat(publish(Sent.plain(1, false)).isAnswered()).isTrue();
