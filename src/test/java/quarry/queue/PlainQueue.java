@@ -163,7 +163,7 @@ final class PlainQueue {
     }
 
     long purge() {
-        long count = ready.size() + postponed.size();
+        int count = ready.size() + postponed.size();
         ready.clear();
         postponed.clear();
         return count;
