@@ -32,7 +32,6 @@
       "-Djava.library.path=${project.build.directory}"
       -Djava.util.logging.manager=org.jboss.logmanager.LogManager
       --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow
-      -Djqwik.reporting.onlyfailures=true -Djqwik.database=target/jqwik-database
     </argLine>
 
     <!-- What the black-box tests start, and how long their trials run: short or long. -->
@@ -117,12 +116,6 @@
       <groupId>com.rabbitmq</groupId>
       <artifactId>amqp-client</artifactId>
       <version>5.27.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BigEndian;
 import quarry.message.ByteReader;
@@ -32,11 +33,17 @@ final class Deduplication {
         final long startMillis;
         long lastExpiryMillis;
 
+        /** Whether any of its keys is in the spill family. */
+        boolean spilled;
+
         Period(long startMillis, long lastExpiryMillis) {
             this.startMillis = startMillis;
             this.lastExpiryMillis = lastExpiryMillis;
         }
     }
+
+    /** Where some of a period's keys are. */
+    private record Shelf(Family family, long startMillis) {}
 
     private final QueueContext context;
     private final QueueStorage storage;
@@ -73,17 +80,17 @@ final class Deduplication {
 
     /** Finds which of these messages' keys are remembered. */
     void lookUp(List<Message> messages, Consumer<Set<ByteBuffer>> onSeen) {
-        long[] starts = periods.stream().mapToLong(period -> period.startMillis).toArray();
+        List<Shelf> shelves = periods.stream().flatMap(this::shelvesOf).toList();
         long nowMillis = context.nowMillis;
-        storage.read(reader -> seenAmong(messages, starts, nowMillis, reader), onSeen);
+        storage.read(reader -> seenAmong(messages, shelves, nowMillis, reader), onSeen);
     }
 
-    private Set<ByteBuffer> seenAmong(List<Message> messages, long[] starts, long nowMillis, StoreReader reader) {
+    private Set<ByteBuffer> seenAmong(List<Message> messages, List<Shelf> shelves, long nowMillis, StoreReader reader) {
         Set<ByteBuffer> seen = new HashSet<>();
         for (Message message : messages) {
             ByteBuffer key = keyOf(message);
-            for (int i = 0; key != null && i < starts.length; i++) {
-                byte[] expiry = reader.get(family(), storedKey(starts[i], key));
+            for (int i = 0; key != null && i < shelves.size(); i++) {
+                byte[] expiry = reader.get(shelves.get(i).family, storedKey(shelves.get(i).startMillis, key));
                 if (expiry != null && BigEndian.getLong(expiry, 0) > nowMillis) {
                     seen.add(key);
                 }
@@ -92,7 +99,9 @@ final class Deduplication {
         return seen;
     }
 
-    void remember(ByteBuffer key) {
+    /** A key lasts as its message does. One that outlived a lost message would make its publisher's retry vanish. */
+    void remember(ByteBuffer key, Message message) {
+        boolean persistent = context.persists(message);
         long ttlMillis = context.settings.deduplicationMillis();
         long expiryMillis = context.nowMillis + ttlMillis;
         Period period = periods.isEmpty() ? null : periods.get(periods.size() - 1);
@@ -101,9 +110,11 @@ final class Deduplication {
             periods.add(period);
         }
         period.lastExpiryMillis = Math.max(period.lastExpiryMillis, expiryMillis);
+        period.spilled |= !persistent;
         changed = true;
         byte[] value = new ByteWriter(Long.BYTES).writeLong(expiryMillis).finish();
-        storage.changes().put(family(), storedKey(period.startMillis, key), value);
+        storage.changes()
+                .put(persistent ? Family.DEDUPLICATION : Family.SPILL, storedKey(period.startMillis, key), value);
     }
 
     long wakeAtMillis() {
@@ -117,8 +128,10 @@ final class Deduplication {
     }
 
     private void forgetOldest() {
-        byte[] prefix = periodPrefix(periods.remove(0).startMillis).finish();
-        storage.changes().deleteRange(family(), prefix, Keys.after(prefix));
+        shelvesOf(periods.remove(0)).forEach(shelf -> {
+            byte[] prefix = periodPrefix(shelf.startMillis).finish();
+            storage.changes().deleteRange(shelf.family, prefix, Keys.after(prefix));
+        });
         changed = true;
     }
 
@@ -142,8 +155,10 @@ final class Deduplication {
         flush();
     }
 
-    private Family family() {
-        return storage.family(QueueStorage.Kind.SEEN_KEY);
+    private Stream<Shelf> shelvesOf(Period period) {
+        return Stream.of(Family.DEDUPLICATION, Family.SPILL)
+                .filter(family -> family == Family.SPILL ? period.spilled : storage.isDurable())
+                .map(family -> new Shelf(family, period.startMillis));
     }
 
     private ByteWriter periodPrefix(long startMillis) {

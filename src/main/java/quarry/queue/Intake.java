@@ -109,7 +109,7 @@ final class Intake {
                 take(message, publication);
                 if (key != null && seen != null) {
                     seen.add(key);
-                    parts.deduplication.remember(key);
+                    parts.deduplication.remember(key, message);
                     holdUntilWritten(publication);
                 }
             } else if (publication.origin == Publication.Origin.DEAD_LETTER) {

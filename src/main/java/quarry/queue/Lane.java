@@ -64,7 +64,7 @@ final class Lane {
 
     /** Adds a message. If it is meant for the disk, {@code publication} waits until it is written or settled. */
     void append(Message message, int note, @Nullable Publication publication) {
-        boolean isPersistent = context.storage.isDurable() && context.settings.persists(message);
+        boolean isPersistent = context.persists(message);
         if (!hasReady()) {
             pager.noteNothingUnread();
         }

@@ -1,5 +1,7 @@
 package quarry.queue;
 
+import quarry.message.Message;
+
 /** What all parts of one queue share. */
 final class QueueContext {
     final QueueIdentity identity;
@@ -19,5 +21,9 @@ final class QueueContext {
         this.effects = effects;
         this.storage = new QueueStorage(identity, effects);
         this.settings = settings;
+    }
+
+    boolean persists(Message message) {
+        return identity.isDurable() && settings.persists(message);
     }
 }

@@ -36,6 +36,7 @@ final class PlainQueue {
     private final Map<Integer, Item> held = new HashMap<>();
     private final List<Item> postponed = new ArrayList<>();
     private final Map<String, Long> keyExpiries = new HashMap<>();
+    private final Map<String, Sent> keyHolders = new HashMap<>();
     private long places;
     private long offeredBelowPlace;
     private int urgentInARow;
@@ -66,6 +67,7 @@ final class PlainQueue {
         }
         if (keyed) {
             keyExpiries.put(sent.key(), rig.nowMillis + settings().deduplicationMillis());
+            keyHolders.put(sent.key(), sent);
         }
         if (settings().type() == QueueType.DELAY) {
             postpone(item, rig.nowMillis + sent.delayMillis());
@@ -174,6 +176,7 @@ final class PlainQueue {
         held.clear();
         ready.removeIf(item -> !item.sent.survivesRestartIn(settings()));
         ready.forEach(item -> item.sawCrash |= crash);
+        keyExpiries.keySet().removeIf(key -> !keyHolders.get(key).survivesRestartIn(settings()));
         urgentInARow = 0;
     }
 
