@@ -135,6 +135,12 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.amqp</groupId>
+      <artifactId>spring-rabbit</artifactId>
+      <version>4.0.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
