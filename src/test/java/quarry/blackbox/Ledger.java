@@ -4,10 +4,12 @@ import com.rabbitmq.client.Envelope;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Records what clients did and saw across crashes, and names each broken promise. It expects one consumer at a time
@@ -29,8 +31,14 @@ final class Ledger {
 
     private final Map<Route, Account> accounts = new LinkedHashMap<>();
     private final List<String> violations = new ArrayList<>();
+    private final Set<String> unordered = new HashSet<>();
     private long confirms;
     private long repeats;
+
+    /** For a queue that the broker moves messages to: delays differ, and a crash repeats a move. */
+    synchronized void allowAnyOrder(String queue) {
+        unordered.add(queue);
+    }
 
     /** Call before the publish, with the queues that the message should reach. */
     synchronized void publishing(Parcel parcel, Collection<String> queues) {
@@ -101,7 +109,7 @@ final class Ledger {
         }
         boolean repeat = account.seen.get(number);
         int predecessor = repeat ? account.lastSeenByThisConsumer : account.seen.length() - 1;
-        if (number <= predecessor) {
+        if (number <= predecessor && !unordered.contains(queue)) {
             report("reordered: %s after number %d in %s".formatted(parcel, predecessor, queue));
         }
         if (repeat) {

@@ -3,6 +3,7 @@ package quarry.blackbox;
 import static com.rabbitmq.client.MessageProperties.MINIMAL_PERSISTENT_BASIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConfirmListener;
 import com.rabbitmq.client.ShutdownSignalException;
@@ -10,8 +11,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -26,6 +29,9 @@ final class LedgerPublisher {
     private final String routingKey;
     private final List<String> queues;
     private final RandomGenerator random;
+    private final NavigableSet<Integer> neverConfirmed = new ConcurrentSkipListSet<>();
+    private int maxDelayMillis;
+    private boolean retrying;
     private int nextNumber;
 
     LedgerPublisher(
@@ -41,6 +47,25 @@ final class LedgerPublisher {
         this.routingKey = routingKey;
         this.queues = queues;
         this.random = random;
+    }
+
+    LedgerPublisher delayingUpTo(int millis) {
+        maxDelayMillis = millis;
+        return this;
+    }
+
+    /** Gives each parcel an id, and starts each run with those that no earlier run had a confirm for. */
+    LedgerPublisher retrying() {
+        retrying = true;
+        return this;
+    }
+
+    private AMQP.BasicProperties propertiesOf(Parcel parcel) {
+        return MINIMAL_PERSISTENT_BASIC
+                .builder()
+                .messageId(retrying ? parcel.toString() : null)
+                .headers(maxDelayMillis > 0 ? Map.of("x-delay", 1 + random.nextInt(maxDelayMillis)) : null)
+                .build();
     }
 
     /** Returns after the first confirm. The future completes when the channel is lost, and fails after a nack. */
@@ -71,13 +96,11 @@ final class LedgerPublisher {
 
         void publishUntilDisconnected() {
             try {
+                for (int number : retrying ? List.copyOf(neverConfirmed) : List.<Integer>of()) {
+                    publish(new Parcel(sender, number));
+                }
                 while (channel.isOpen()) {
-                    window.acquireUninterruptibly();
-                    var parcel = new Parcel(sender, nextNumber++);
-                    ledger.publishing(parcel, queues);
-                    unconfirmed.put(channel.getNextPublishSeqNo(), parcel);
-                    channel.basicPublish(
-                            exchange, routingKey, MINIMAL_PERSISTENT_BASIC, parcel.body(Parcel.mixedSize(random)));
+                    publish(new Parcel(sender, nextNumber++));
                 }
             } catch (IOException | ShutdownSignalException disconnected) {
                 // The broker was killed in the middle of a publish.
@@ -85,9 +108,20 @@ final class LedgerPublisher {
             assertThat(nacked).as("a nack from a healthy broker").isFalse();
         }
 
+        private void publish(Parcel parcel) throws IOException {
+            window.acquireUninterruptibly();
+            ledger.publishing(parcel, queues);
+            neverConfirmed.add(parcel.number());
+            unconfirmed.put(channel.getNextPublishSeqNo(), parcel);
+            channel.basicPublish(exchange, routingKey, propertiesOf(parcel), parcel.body(Parcel.mixedSize(random)));
+        }
+
         @Override
         public void handleAck(long tag, boolean multiple) {
-            settle(tag, multiple, ledger::confirmed);
+            settle(tag, multiple, parcel -> {
+                ledger.confirmed(parcel);
+                neverConfirmed.remove(parcel.number());
+            });
             firstConfirm.complete(null);
         }
 
