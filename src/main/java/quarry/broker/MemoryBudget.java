@@ -25,7 +25,7 @@ final class MemoryBudget {
         return usedBytes > limitBytes;
     }
 
-    /** Small enough that all queues can have two reads in memory without pushing each other's out. */
+    /** Small enough that all queues can have three reads in memory without pushing each other's out. */
     int readAheadBytes() {
         long share = limitBytes / 4 / (holders + 1);
         return (int) Math.max(MIN_READ_AHEAD_BYTES, Math.min(share, MAX_READ_AHEAD_BYTES));

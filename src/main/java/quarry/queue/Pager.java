@@ -32,8 +32,10 @@ final class Pager {
     private long unreadFrom;
     private long unflushedFrom;
 
-    /** When the head reaches this chunk, the next read starts, so that it is done before it is needed. */
+    /** Where the read before the last began. When the head gets there, the next one starts, so two stay ahead of it. */
     private long readAheadFrom;
+
+    private long lastReadFrom;
 
     Pager(QueueContext context, int lane, ExpiryIndex expiryIndex) {
         this.context = context;
@@ -154,7 +156,8 @@ final class Pager {
             return;
         }
         page.chunks().forEach(this::adopt);
-        readAheadFrom = from;
+        readAheadFrom = Math.min(lastReadFrom, from);
+        lastReadFrom = from;
         unreadFrom = page.end();
         for (Chunk next : inMemory.tailMap(unreadFrom).values()) {
             if (next.number != unreadFrom) {

@@ -32,6 +32,8 @@ final class Tuning implements AutoCloseable {
                 .setAvoidFlushDuringShutdown(true)
                 .setAllowConcurrentMemtableWrite(false)
                 .setAvoidUnnecessaryBlockingIO(true)
+                // Backlogs are read in order, so the kernel should read ahead.
+                .setAdviseRandomOnOpen(false)
                 .setMaxBackgroundJobs(3)
                 // Without a limit, memory and start-up time would grow with the backlog's files.
                 .setMaxOpenFiles(256)
@@ -64,6 +66,10 @@ final class Tuning implements AutoCloseable {
                         // Large values go to blob files, which compaction does not rewrite.
                         .setEnableBlobFiles(true)
                         .setMinBlobSize(4 * KIB)
+                        // Not yet in a flush: most chunks are gone before a compaction has to rewrite them, and
+                        // tables are checked with XXH3, but blobs with a CRC that the published library lacks hardware
+                        // for.
+                        .setBlobFileStartingLevel(1)
                         .setBlobCompressionType(CompressionType.LZ4_COMPRESSION);
             case DEDUPLICATION ->
                 tables.setFilterPolicy(own(new BloomFilter(10))).setPartitionFilters(true);
