@@ -18,6 +18,7 @@ final class ChannelOutput implements Channel.Listener {
     private final Channels siblings;
     private final AmqpChannel channel;
     private final int number;
+    private final Runnable sendIfFull;
 
     ChannelOutput(Connection connection, Channels siblings, AmqpChannel channel) {
         this.connection = connection;
@@ -25,6 +26,7 @@ final class ChannelOutput implements Channel.Listener {
         this.siblings = siblings;
         this.channel = channel;
         this.number = channel.number;
+        this.sendIfFull = transport::sendIfFull;
     }
 
     void answer(Method method) {
@@ -88,7 +90,7 @@ final class ChannelOutput implements Channel.Listener {
 
     private void finish(FrameWriter frames, Message message) {
         frames.endFrame();
-        frames.writeContent(number, message);
+        frames.writeContent(number, message, sendIfFull);
     }
 
     @Override

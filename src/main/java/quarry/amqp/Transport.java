@@ -127,14 +127,18 @@ final class Transport extends ChannelInboundHandlerAdapter {
 
     /** Where to write the next frames. */
     FrameWriter frames() {
-        if (output.bytes().size() >= SEND_BYTES) {
-            send();
-        }
+        sendIfFull();
         if (!flushPlanned) {
             flushPlanned = true;
             loop.atTurnEnd(flush);
         }
         return output;
+    }
+
+    void sendIfFull() {
+        if (output.bytes().size() >= SEND_BYTES) {
+            send();
+        }
     }
 
     private void flush() {

@@ -64,12 +64,14 @@ final class Deduplication {
     }
 
     boolean checks(Publication publication) {
-        return context.settings.deduplicationMillis() > 0
-                && (publication.origin == Publication.Origin.CLIENT
-                        || publication.origin == Publication.Origin.TRANSACTION);
+        return context.settings.deduplicationMillis() > 0 && publication.origin != Publication.Origin.DEAD_LETTER;
     }
 
+    /** A dead letter has no key, also when it comes by way of a delayed exchange. */
     static @Nullable ByteBuffer keyOf(Message message) {
+        if (message.isDeadLettered()) {
+            return null;
+        }
         FieldValue header = message.headers().get(KEY_HEADER);
         if (header != null) {
             return ByteBuffer.wrap(header.asBytes());

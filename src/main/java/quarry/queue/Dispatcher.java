@@ -86,6 +86,9 @@ final class Dispatcher {
             }
             position = chunk.position(slot);
             if (!lane.mayDeliver(chunk, position)) {
+                if (lane.waitsForItsKeys(chunk)) {
+                    expiry.skipSweepFor(chunk.message(slot));
+                }
                 return null;
             }
             int note = chunk.note(slot);

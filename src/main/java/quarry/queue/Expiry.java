@@ -17,6 +17,9 @@ final class Expiry {
     /** Messages that arrived from this time on have not yet been offered to a consumer. */
     private long freshFromMillis = QueueCore.NEVER;
 
+    private boolean skipsNextSweep;
+    private boolean skippedSweep;
+
     Expiry(QueueContext context, Backlog backlog, ExpiryIndex index, Outbox outbox) {
         this.context = context;
         this.backlog = backlog;
@@ -27,6 +30,12 @@ final class Expiry {
     /** Lets a new message reach a waiting consumer however short its time to live, even zero. */
     void noteArrival(Message message) {
         freshFromMillis = Math.min(freshFromMillis, message.receivedAtMillis());
+    }
+
+    /** A consumer would take this message but for a sync. It and those behind it stay fresh until then. */
+    void skipSweepFor(Message message) {
+        freshFromMillis = message.receivedAtMillis();
+        skipsNextSweep = true;
     }
 
     long deadline(Message message) {
@@ -50,6 +59,11 @@ final class Expiry {
 
     /** Expires whatever is due, after consumers have had their turn. */
     void sweep() {
+        skippedSweep = skipsNextSweep;
+        skipsNextSweep = false;
+        if (skippedSweep) {
+            return;
+        }
         freshFromMillis = QueueCore.NEVER;
         if (context.settings.messageTtlMillis() != QueueSettings.UNLIMITED) {
             // By index, because the first death adds the outbox's lane.
@@ -120,8 +134,11 @@ final class Expiry {
         return backlog.lanes().stream().anyMatch(lane -> lane.pager().hasVisits());
     }
 
-    /** A time that has passed is waiting for a read, and the queue advances after every read anyway. */
+    /** A time that has passed is waiting for the store, and the queue advances after every read or write anyway. */
     long wakeAtMillis() {
+        if (skippedSweep) {
+            return QueueCore.NEVER;
+        }
         long next = Math.min(index.nextSweepMillis(), unlessPassed(index.stored.wakeAtMillis()));
         if (context.settings.messageTtlMillis() != QueueSettings.UNLIMITED) {
             for (Lane lane : backlog.lanes()) {

@@ -103,12 +103,16 @@ final class Lane {
 
     /** Whether the head may be delivered now. If not, the sync that it waits for is on its way. */
     boolean mayDeliver(Chunk chunk, long position) {
-        // Were a message delivered and its key lost in a crash, the publisher's retry would be a duplicate.
-        boolean waitsForItsKey = deduplicates() && chunk.persistent && chunk.number >= syncedBelow;
+        boolean waitsForItsKey = waitsForItsKeys(chunk);
         if (waitsForItsKey) {
             context.storage.need(CommitNeed.NOW);
         }
         return mark.allows(chunk, position) && !waitsForItsKey;
+    }
+
+    /** Were a message delivered and its key lost in a crash, the publisher's retry would be a duplicate. */
+    boolean waitsForItsKeys(Chunk chunk) {
+        return deduplicates() && chunk.persistent && chunk.number >= syncedBelow;
     }
 
     private boolean deduplicates() {

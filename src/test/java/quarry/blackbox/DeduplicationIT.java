@@ -125,14 +125,15 @@ class DeduplicationIT {
     }
 
     @Test
-    void delayedMessagesAreNotChecked(Client client) throws Exception {
+    void delayedMessagesAreCheckedWhenTheyAreDue(Client client) throws Exception {
         String exchange = delayedExchange(client, "fanout");
         String queue = declareQueue(client, DEDUPLICATING);
         client.channel().queueBind(queue, exchange, "");
 
         letter("original").id("1").delay(50).send(client, exchange, "");
         letter("copy").id("1").delay(50).send(client, exchange, "");
+        letter("other").id("2").delay(50).send(client, exchange, "");
 
-        assertThat(Inbox.consume(client.channel(), queue).take(2)).containsExactly("original", "copy");
+        assertThat(Inbox.consume(client.channel(), queue).take(2)).containsExactly("original", "other");
     }
 }

@@ -156,6 +156,20 @@ class QueueCoreTest {
         assertThat(rig.core.status()).isEqualTo(new QueueStatus(0, 0, 0, 0, 0, 0));
     }
 
+    @Test
+    void aMessageDoesNotExpireWhileItsConsumerOnlyWaitsForTheSyncOfItsKey() {
+        declare(QueueType.CLASSIC, "x-message-deduplication", true, "x-message-ttl", 0);
+        subscribe(1);
+
+        publish(new Sent(1, rig.nowMillis, true, 0, Integer.BYTES, null, "a", 0));
+        rig.rest();
+        publish(new Sent(2, rig.nowMillis, true, 0, Integer.BYTES, null, "b", 0));
+        rig.rest();
+
+        assertThat(delivered).containsExactly(1);
+        assertThat(rig.dropped).as("expired for want of a consumer with room").isOne();
+    }
+
     private void declare(QueueType type, Object... arguments) {
         rig = new Rig(
                 new Random(0), QueueSettings.resolve(type, table(arguments), FieldTable.EMPTY, FieldTable.EMPTY), true);

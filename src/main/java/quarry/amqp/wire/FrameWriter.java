@@ -44,8 +44,11 @@ public final class FrameWriter {
         endFrame();
     }
 
-    /** Writes the header frame and the body frames that follow a method which carries a message. */
-    public void writeContent(int channel, Message message) {
+    /**
+     * Writes the header frame and the body frames that follow a method which carries a message. {@code betweenBodyFrames}
+     * may send what there is, so that a large message is never held here whole.
+     */
+    public void writeContent(int channel, Message message, Runnable betweenBodyFrames) {
         byte[] source = message.bytes();
         int bodyOffset = message.bodyOffset();
         startFrame(Frame.HEADER, channel)
@@ -56,6 +59,9 @@ public final class FrameWriter {
 
         int maxPayloadBytes = maxFrameBytes - Frame.OVERHEAD_BYTES;
         for (int offset = bodyOffset; offset < source.length; offset += maxPayloadBytes) {
+            if (offset > bodyOffset) {
+                betweenBodyFrames.run();
+            }
             startFrame(Frame.BODY, channel)
                     .writeBytes(source, offset, Math.min(maxPayloadBytes, source.length - offset));
             endFrame();

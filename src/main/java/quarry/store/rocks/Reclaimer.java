@@ -3,6 +3,7 @@ package quarry.store.rocks;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.rocksdb.CompactRangeOptions;
@@ -18,17 +19,17 @@ import quarry.store.StoreException;
  * Gives disk space back. RocksDB compacts only as a side effect of writing, so a drained and idle store would free
  * nothing, and one undrained queue would pin every blob file that it has a chunk in.
  *
- * <p>A family is compacted when about half of what it held has been deleted, which keeps the copying in proportion to
- * the space gained, and when deletions come to rest.
+ * <p>A family with deletions is compacted after a pause that grows with the time that its last compaction took. That
+ * bounds the work however large the backlog is. The pause is short when about half of the family has been deleted.
  */
 final class Reclaimer implements Runnable, AutoCloseable {
     static final long PERIOD_SECONDS = 5;
 
     /** A busy family smaller than this is left to RocksDB's own compactions. */
-    private static final long MIN_BUSY_BYTES = 256L * 1024 * 1024;
+    private static final long MIN_BUSY_BYTES = 128L * 1024 * 1024;
 
-    /** At rest, a family up to this size is compacted after any deletion, since a few keys may hold most of it. */
-    private static final long CHEAP_BYTES = 64L * 1024 * 1024;
+    /** With few deletions, compaction takes at most a twentieth of the time. A few keys may hold most of the bytes. */
+    private static final int LONG_PAUSE_FACTOR = 20;
 
     /** Blob files are rewritten when more than this share of their bytes is garbage. */
     private static final double BLOB_GARBAGE_SHARE = 0.4;
@@ -43,6 +44,10 @@ final class Reclaimer implements Runnable, AutoCloseable {
         final AtomicLong rangeDeletes = new AtomicLong();
         long keysAtStart;
         long changesAtLastLook;
+        long lastEndNanos = System.nanoTime();
+
+        /** The first is a guess, which keeps compaction out of the way just after a start. */
+        long lastDurationNanos = TimeUnit.SECONDS.toNanos(2);
 
         long changes() {
             return puts.get() + deletes.get() + rangeDeletes.get();
@@ -119,24 +124,18 @@ final class Reclaimer implements Runnable, AutoCloseable {
         activity.changesAtLastLook = changes;
 
         long deletes = activity.deletes.get();
-        long keys = activity.keysAtStart + activity.puts.get();
-        long bytes = database.fileBytes(family);
-        if (activity.rangeDeletes.get() > 0) {
-            return true;
+        boolean purged = activity.rangeDeletes.get() > 0;
+        if ((deletes == 0 && !purged) || (!atRest && database.fileBytes(family) < MIN_BUSY_BYTES)) {
+            return false;
         }
-        if (atRest) {
-            return deletes > 0 && (bytes <= CHEAP_BYTES || deletes * 8 >= keys || holdsMostlyBlobs(family, bytes));
-        }
-        return deletes * 2 >= keys && deletes > 0 && bytes >= MIN_BUSY_BYTES;
-    }
-
-    /** Compaction copies tables but not blobs, so it is cheap for such a family. */
-    private boolean holdsMostlyBlobs(Family family, long bytes) throws RocksDBException {
-        return property(family, "live-blob-file-size") >= bytes * 0.9;
+        boolean mostlyGarbage = purged || deletes * 2 >= activity.keysAtStart + activity.puts.get();
+        long pauseNanos = activity.lastDurationNanos * (mostlyGarbage ? 1 : LONG_PAUSE_FACTOR);
+        return System.nanoTime() - activity.lastEndNanos >= pauseNanos;
     }
 
     private void reclaim(Family family) throws RocksDBException {
         Activity activity = activity(family);
+        long startNanos = System.nanoTime();
         activity.puts.set(0);
         activity.deletes.set(0);
         activity.rangeDeletes.set(0);
@@ -147,6 +146,8 @@ final class Reclaimer implements Runnable, AutoCloseable {
         compact(family, BottommostLevelCompaction.kIfHaveCompactionFilter);
         collectBlobs(family);
         activity.keysAtStart = property(family, "estimate-num-keys");
+        activity.lastEndNanos = System.nanoTime();
+        activity.lastDurationNanos = activity.lastEndNanos - startNanos;
     }
 
     private void compact(Family family, BottommostLevelCompaction bottom) throws RocksDBException {
