@@ -25,7 +25,7 @@ final class AmqpChannel {
     private final Session session;
     private final ChannelOutput output;
     private final Channel channel;
-    private final ContentAssembler content = new ContentAssembler();
+    private final ContentAssembler content;
     private final TopologyMethods topology;
     private final ConsumerMethods consumers;
     private IfUnroutable ifUnroutable = IfUnroutable.DROP;
@@ -37,6 +37,7 @@ final class AmqpChannel {
         this.connection = connection;
         this.siblings = siblings;
         this.session = session;
+        this.content = new ContentAssembler(session.unfinishedBytes());
         this.output = new ChannelOutput(connection, siblings, this);
         this.channel = session.openChannel(output);
         this.topology = new TopologyMethods(this, output, session.declarations());

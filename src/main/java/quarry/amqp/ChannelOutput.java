@@ -18,7 +18,6 @@ final class ChannelOutput implements Channel.Listener {
     private final Channels siblings;
     private final AmqpChannel channel;
     private final int number;
-    private final Runnable sendIfFull;
 
     ChannelOutput(Connection connection, Channels siblings, AmqpChannel channel) {
         this.connection = connection;
@@ -26,7 +25,6 @@ final class ChannelOutput implements Channel.Listener {
         this.siblings = siblings;
         this.channel = channel;
         this.number = channel.number;
-        this.sendIfFull = transport::sendIfFull;
     }
 
     void answer(Method method) {
@@ -90,7 +88,7 @@ final class ChannelOutput implements Channel.Listener {
 
     private void finish(FrameWriter frames, Message message) {
         frames.endFrame();
-        frames.writeContent(number, message, sendIfFull);
+        transport.writeContent(number, message);
     }
 
     @Override

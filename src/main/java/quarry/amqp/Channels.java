@@ -85,6 +85,10 @@ final class Channels {
         session.flush();
     }
 
+    boolean isWaitingForReader() {
+        return waitingForReader;
+    }
+
     void writable() {
         unreadAnswerBytes = 0;
         session.writable();

@@ -103,8 +103,8 @@ final class Connection implements Transport.Peer, Session.Listener {
             input.take(input.bufferedBytes());
         }
         transport.setReading(!suspended || input.bufferedBytes() < MAX_WAITING_BYTES);
-        // What a client sent before it went is still carried out, unless an alarm would keep that waiting.
-        if (disconnected && (!suspended || blocked)) {
+        // What a client sent before it went is still carried out, unless that waits for an alarm or for the client.
+        if (disconnected && (!suspended || blocked || (channels != null && channels.isWaitingForReader()))) {
             end();
         }
     }

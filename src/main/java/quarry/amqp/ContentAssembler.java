@@ -3,6 +3,7 @@ package quarry.amqp;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import quarry.amqp.wire.Frame;
+import quarry.broker.UnfinishedBytes;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
@@ -23,12 +24,18 @@ final class ContentAssembler {
         BODY
     }
 
+    private final UnfinishedBytes budget;
     private final ByteWriter address = new ByteWriter(0);
     private Expecting expecting = Expecting.METHOD;
     private byte[] bytes = NONE;
     private int size;
     private int bodyOffset;
     private int finalSize;
+    private int chargedBytes;
+
+    ContentAssembler(UnfinishedBytes budget) {
+        this.budget = budget;
+    }
 
     static BrokerException methodExpected() {
         return unexpected("expected method frame, got non method frame instead");
@@ -90,7 +97,10 @@ final class ContentAssembler {
     private void append(ByteReader payload) {
         int length = payload.remaining();
         if (size + length > bytes.length) {
-            bytes = Arrays.copyOf(bytes, Math.min((size + length) * GROWTH_FACTOR, finalSize));
+            int capacity = Math.min((size + length) * GROWTH_FACTOR, finalSize);
+            budget.take(capacity - chargedBytes);
+            chargedBytes = capacity;
+            bytes = Arrays.copyOf(bytes, capacity);
         }
         System.arraycopy(payload.array(), payload.position(), bytes, size, length);
         size += length;
@@ -99,6 +109,10 @@ final class ContentAssembler {
     void discard() {
         expecting = Expecting.METHOD;
         bytes = NONE;
+        if (chargedBytes > 0) {
+            budget.giveBack(chargedBytes);
+            chargedBytes = 0;
+        }
     }
 
     /** The error for a frame that is not the next one of a message. */

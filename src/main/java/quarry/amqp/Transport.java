@@ -1,6 +1,7 @@
 package quarry.amqp;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -8,13 +9,16 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.handler.stream.ChunkedWriteHandler;
 import io.vertx.core.net.NetSocket;
 import io.vertx.core.net.impl.NetSocketInternal;
 import java.net.InetSocketAddress;
+import org.jboss.logging.Logger;
 import quarry.amqp.wire.FrameDecoder;
 import quarry.amqp.wire.FrameWriter;
 import quarry.broker.Loop;
 import quarry.message.ByteWriter;
+import quarry.message.Message;
 
 /**
  * A connection's socket. It sits in Netty's pipeline ahead of Vert.x's handler, which would copy each read once more.
@@ -22,6 +26,8 @@ import quarry.message.ByteWriter;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which the peer of this class hears.
 final class Transport extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = Logger.getLogger(Transport.class);
+
     /** Until the client has logged in and agreed to more. */
     private static final int HANDSHAKE_FRAME_BYTES = 16 * 1024;
 
@@ -127,7 +133,9 @@ final class Transport extends ChannelInboundHandlerAdapter {
 
     /** Where to write the next frames. */
     FrameWriter frames() {
-        sendIfFull();
+        if (output.bytes().size() >= SEND_BYTES) {
+            send();
+        }
         if (!flushPlanned) {
             flushPlanned = true;
             loop.atTurnEnd(flush);
@@ -135,10 +143,22 @@ final class Transport extends ChannelInboundHandlerAdapter {
         return output;
     }
 
-    void sendIfFull() {
-        if (output.bytes().size() >= SEND_BYTES) {
-            send();
+    /** Follows a method that was written to {@link #frames}. */
+    void writeContent(int channelNumber, Message message) {
+        if (message.bodySize() < LargeBody.MIN_BYTES) {
+            output.writeContent(channelNumber, message);
+            return;
         }
+        output.writeHeader(channelNumber, message);
+        send();
+        if (!channel.isActive()) {
+            return;
+        }
+        if (channel.pipeline().get(ChunkedWriteHandler.class) == null) {
+            channel.pipeline().addBefore(context.name(), null, new ChunkedWriteHandler());
+        }
+        context.writeAndFlush(new LargeBody(channelNumber, message, output.maxFrameBytes()))
+                .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
 
     private void flush() {
@@ -147,13 +167,25 @@ final class Transport extends ChannelInboundHandlerAdapter {
     }
 
     private void send() {
-        ByteWriter bytes = output.bytes();
-        if (bytes.size() > 0 && channel.isActive()) {
-            hasWritten = true;
-            ByteBuf copy = channel.alloc().directBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size());
-            context.writeAndFlush(copy, context.voidPromise());
+        if (output.bytes().size() == 0 || !channel.isActive()) {
+            output.bytes().clear();
+            return;
         }
+        hasWritten = true;
+        try {
+            context.writeAndFlush(drain(output, channel.alloc()), context.voidPromise());
+        } catch (OutOfMemoryError e) {
+            // Only the socket buffers' memory: a full heap ends the process. Closing gives some of it back.
+            LOG.warnf("The connection from %s is closed: %s", remote, e.getMessage());
+            context.close();
+        }
+    }
+
+    static ByteBuf drain(FrameWriter frames, ByteBufAllocator allocator) {
+        ByteWriter bytes = frames.bytes();
+        ByteBuf copy = allocator.directBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size());
         bytes.clear();
+        return copy;
     }
 
     /** It does not count as having written, so heartbeats go out at every tick. */

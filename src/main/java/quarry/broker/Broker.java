@@ -87,8 +87,9 @@ public final class Broker {
     private Future<Void> recoverQueues(StoreReader reader) {
         List<QueueHost> queues = new ArrayList<>();
         vhosts.values().forEach(vhost -> queues.addAll(vhost.recover(reader)));
-        queues.forEach(queue -> queue.loop().execute(queue::start));
-        return node.transactions.replay(reader, queues, node.definitions.loop);
+        return node.transactions
+                .replay(reader, queues, node.definitions.loop)
+                .andThen(replayed -> queues.forEach(queue -> queue.loop().execute(queue::start)));
     }
 
     public Loops loops() {

@@ -21,6 +21,9 @@ final class Committer {
 
     private static final long INITIAL_COMMIT_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
+    /** Queues share a body in memory, but each writes its own copy, so a wide fan-out must not go into one batch. */
+    private static final long FULL_BATCH_BYTES = 8 * 1024 * 1024;
+
     final MemoryBudget budget;
 
     private final Loop loop;
@@ -30,7 +33,8 @@ final class Committer {
     private final Set<QueueHost> queues = new LinkedHashSet<>();
     private final Set<QueueHost> urgent = new LinkedHashSet<>();
     private final Set<QueueHost> lazy = new LinkedHashSet<>();
-    private List<Runnable> waitingForMemory = new ArrayList<>();
+    private final Set<QueueHost> due = new LinkedHashSet<>();
+    private final List<Runnable> waitingForMemory = new ArrayList<>();
     private final List<Promise<Void>> waitingForRest = new ArrayList<>();
     private long lazyDueNanos;
     private long commitNanos = INITIAL_COMMIT_NANOS;
@@ -52,6 +56,7 @@ final class Committer {
         queues.remove(queue);
         urgent.remove(queue);
         lazy.remove(queue);
+        due.remove(queue);
     }
 
     /** A queue has advanced. */
@@ -101,18 +106,13 @@ final class Committer {
     private void commitIfDue() {
         planned = false;
         long now = System.nanoTime();
-        Set<QueueHost> due = new LinkedHashSet<>();
-        long waitNanos = Math.min(takeUrgent(now, due), takeLazy(now, due));
-        long keptBytes = budget.isExceeded() ? takeLargest(due) : Long.MAX_VALUE;
-        List<Runnable> relieved = waitingForMemory;
-        if (!relieved.isEmpty()) {
-            waitingForMemory = new ArrayList<>();
-        }
+        long waitNanos = Math.min(takeUrgent(now), takeLazy(now));
+        long keptBytes = budget.isExceeded() ? takeLargest() : Long.MAX_VALUE;
         if (!due.isEmpty()) {
-            commit(due, keptBytes, List.copyOf(relieved), now);
+            commit(keptBytes, now);
             return;
         }
-        relieved.forEach(Runnable::run);
+        takeWaitingForMemory().forEach(Runnable::run);
         waitingForRest.forEach(Promise::complete);
         waitingForRest.clear();
         if (waitNanos != Long.MAX_VALUE) {
@@ -121,7 +121,7 @@ final class Committer {
     }
 
     /** Moves the queues that are due to {@code due}, and returns how long until the next one is. */
-    private long takeUrgent(long now, Set<QueueHost> due) {
+    private long takeUrgent(long now) {
         long waitNanos = Long.MAX_VALUE;
         for (var waiting = urgent.iterator(); waiting.hasNext(); ) {
             QueueHost queue = waiting.next();
@@ -138,7 +138,7 @@ final class Committer {
         return waitNanos;
     }
 
-    private long takeLazy(long now, Set<QueueHost> due) {
+    private long takeLazy(long now) {
         if (lazy.isEmpty()) {
             return Long.MAX_VALUE;
         }
@@ -151,16 +151,29 @@ final class Committer {
     }
 
     /** Adds the queues that must page out to {@code due}, and returns how much each may keep. */
-    private long takeLargest(Set<QueueHost> due) {
+    private long takeLargest() {
         long keptBytes = budget.fairShareBytes(
                 queues.stream().mapToLong(QueueHost::memoryBytes).toArray());
         queues.stream().filter(queue -> queue.memoryBytes() > keptBytes).forEach(due::add);
         return keptBytes;
     }
 
-    private void commit(Set<QueueHost> due, long keptBytes, List<Runnable> relieved, long startNanos) {
+    private List<Runnable> takeWaitingForMemory() {
+        List<Runnable> waiting = List.copyOf(waitingForMemory);
+        waitingForMemory.clear();
+        return waiting;
+    }
+
+    private void commit(long keptBytes, long startNanos) {
         Batch batch = new Batch();
-        due.forEach(queue -> queue.flush(batch, keptBytes));
+        List<QueueHost> flushed = new ArrayList<>();
+        while (!due.isEmpty() && batch.valueBytes() < FULL_BATCH_BYTES) {
+            QueueHost queue = due.iterator().next();
+            due.remove(queue);
+            queue.flush(batch, keptBytes);
+            flushed.add(queue);
+        }
+        List<Runnable> relieved = budget.isExceeded() ? List.of() : takeWaitingForMemory();
         boolean synced = batch.needsSync();
         writing = true;
         store.write(
@@ -170,7 +183,7 @@ final class Committer {
                     if (synced) {
                         commitNanos += (System.nanoTime() - startNanos - commitNanos) / 8;
                     }
-                    due.forEach(QueueHost::written);
+                    flushed.forEach(QueueHost::written);
                     relieved.forEach(Runnable::run);
                     plan();
                 }));

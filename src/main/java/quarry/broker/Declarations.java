@@ -22,11 +22,14 @@ public final class Declarations {
     /** A queue as a declaration finds it. */
     public record QueueSummary(String name, long messages, int consumers) {}
 
+    private record Declared(DeclaredQueue<QueueHandle> queue, boolean isNew) {}
+
     private final VirtualHost vhost;
     private final Directory<QueueHandle> directory;
     private final Loop loop;
     private final long session;
     private boolean ownsQueues;
+    private boolean closed;
 
     Declarations(VhostVerticle verticle, long session) {
         this.vhost = verticle.vhost();
@@ -62,14 +65,23 @@ public final class Declarations {
         }
         ownsQueues |= definition.ownership() != Ownership.SHARED;
         QueueDefinition named = definition.name().isEmpty() ? definition.withName(Names.queue()) : definition;
-        return vhost.changeAndGet(
-                        loop,
-                        topology -> definition.name().isEmpty()
-                                ? topology.declareServerNamedQueue(named, session)
-                                : topology.declareQueue(named, session))
-                // A queue that is just deleting itself is helped on its way, and then declared anew.
-                .compose(queue ->
-                        summarize(queue).recover(gone -> remove(queue).compose(done -> declareQueue(definition))));
+        return vhost.changeAndGet(loop, topology -> {
+                    boolean isNew = directory.findQueue(named.name()) == null;
+                    return new Declared(
+                            definition.name().isEmpty()
+                                    ? topology.declareServerNamedQueue(named, session)
+                                    : topology.declareQueue(named, session),
+                            isNew);
+                })
+                .compose(declared -> declared.isNew
+                        ? Future.succeededFuture(new QueueSummary(named.name(), 0, 0))
+                        : summarize(declared.queue).recover(gone -> declareAnew(declared.queue, definition, gone)));
+    }
+
+    /** A queue that is just deleting itself is helped on its way first. */
+    private Future<QueueSummary> declareAnew(
+            DeclaredQueue<QueueHandle> old, QueueDefinition definition, Throwable gone) {
+        return remove(old).compose(done -> closed ? Future.failedFuture(gone) : declareQueue(definition));
     }
 
     /** A passive declaration. Reply addresses answer like a queue with one consumer, which is how clients probe them. */
@@ -118,7 +130,9 @@ public final class Declarations {
         return vhost.changeAndGet(loop, topology -> topology.declareServerNamedQueue(definition, session));
     }
 
-    Future<Void> deleteOwnedQueues() {
+    /** Deletes the queues that the session owns. */
+    Future<Void> close() {
+        closed = true;
         return ownsQueues
                 ? vhost.change(loop, topology -> topology.deleteQueuesOwnedBy(session))
                 : Future.succeededFuture();

@@ -44,7 +44,8 @@ final class Forwarder {
                                     ? Publication.Origin.DELAY
                                     : Publication.Origin.DEAD_LETTER));
             publication.add(message);
-            if (source.message.receivedAtMillis() <= verticle.store().lastCrashMillis()) {
+            if (source.message.receivedAtMillis() <= verticle.store().lastCrashMillis()
+                    || queue.core().wasLeavingBeforeRestart(source.position)) {
                 publication.markRepeated();
             }
         }
@@ -94,6 +95,10 @@ final class Forwarder {
 
     void add(long position, Message message, Departure reason) {
         leaving.add(new Leaving(position, message, reason));
+    }
+
+    int keptCount() {
+        return kept.size();
     }
 
     private void retryKept() {

@@ -10,6 +10,7 @@ final class Node {
     final Definitions definitions;
     final TransactionLog transactions;
     final Alarms alarms;
+    final UnfinishedBytes unfinishedBytes = new UnfinishedBytes();
     private final List<Committer> committers;
     private final List<Sessions> sessions;
 

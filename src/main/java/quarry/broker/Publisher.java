@@ -115,11 +115,12 @@ public final class Publisher {
     public void publish(Message published, IfUnroutable ifUnroutable) {
         Message message = checked(published);
         List<ShortString> extraKeys = RoutingKeys.extra(message);
+        Message visible = extraKeys.isEmpty() ? message : RoutingKeys.withoutBlindKeys(message);
         counters.add(Metric.RECEIVED, 1);
         if (transaction != null) {
             List<DeclaredQueue<QueueHandle>> queues = routing.route(exchangeOf(message), message, extraKeys);
             for (DeclaredQueue<QueueHandle> queue : queues) {
-                transaction.publish(copyFor(queue, message, extraKeys), queue);
+                transaction.publish(copyFor(queue, message, visible), queue);
             }
             if (isReturned(queues.size(), ifUnroutable)) {
                 transaction.returnAtCommit(published);
@@ -136,7 +137,7 @@ public final class Publisher {
         long tag = confirms == null ? 0 : confirms.nextTag();
         for (int i = 0; i < route.size(); i++) {
             Parcel parcel = route.get(i);
-            parcel.publication.add(copyFor(parcel.queue, message, extraKeys));
+            parcel.publication.add(copyFor(parcel.queue, message, visible));
             if (confirms != null) {
                 parcel.tags.add(tag);
             }
@@ -180,9 +181,8 @@ public final class Publisher {
     }
 
     /** A delayed message keeps its blind keys, because it has yet to be routed by them. */
-    private static Message copyFor(DeclaredQueue<QueueHandle> queue, Message message, List<ShortString> extraKeys) {
-        boolean unchanged = extraKeys.isEmpty() || queue.settings().type() == QueueType.DELAY;
-        return unchanged ? message : RoutingKeys.withoutBlindKeys(message);
+    private static Message copyFor(DeclaredQueue<QueueHandle> queue, Message whole, Message visible) {
+        return whole == visible || queue.settings().type() == QueueType.DELAY ? whole : visible;
     }
 
     /** Counts a routed message, and tells whether it goes back to its publisher. */

@@ -129,10 +129,7 @@ final class QueueHandle {
 
     /** Applies a part of a committed transaction, and stores {@code alongside} in the same write. */
     Future<Void> apply(Loop from, TransactionPart part, Batch alongside, boolean recovered) {
-        return ask(from, answer -> {
-            host.failIfClosedFirst(answer);
-            host.core().apply(part, alongside, recovered, answer::tryComplete);
-        });
+        return from.ask(host.loop(), answer -> host.apply(part, alongside, recovered, answer));
     }
 
     private void tell(Loop from, Consumer<QueueCore> command) {

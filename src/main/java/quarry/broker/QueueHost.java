@@ -4,14 +4,16 @@ import io.vertx.core.Promise;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
+import quarry.message.LogText;
 import quarry.message.Message;
 import quarry.queue.CommitNeed;
 import quarry.queue.Departure;
@@ -20,7 +22,9 @@ import quarry.queue.Fetch;
 import quarry.queue.Publication;
 import quarry.queue.QueueCore;
 import quarry.queue.QueueStatus;
+import quarry.queue.QueueType;
 import quarry.queue.Subscriber;
+import quarry.queue.TransactionPart;
 import quarry.store.Batch;
 import quarry.store.StoreException;
 import quarry.store.StoreReader;
@@ -31,6 +35,8 @@ import quarry.topology.Lifetime;
 
 /** Runs one queue on its loop: gives it the time, advances it once per batch of commands, and carries out its effects. */
 final class QueueHost implements Effects {
+    private static final Logger LOG = Logger.getLogger(QueueHost.class);
+
     private final VhostVerticle verticle;
     private final Loop loop;
     private final Committer committer;
@@ -42,12 +48,17 @@ final class QueueHost implements Effects {
     private final Timer timer;
     private final Long2ObjectMap<DeliveryLink> links = new Long2ObjectOpenHashMap<>(0);
     private final List<DeliveryLink> linksToFlush = new ArrayList<>(0);
-    private final Set<Promise<?>> unanswered = new HashSet<>(0);
+    private final Set<Runnable> waitingForErasure = new LinkedHashSet<>(0);
     private @Nullable Forwarder forwarder;
     private long timerMillis = QueueCore.NEVER;
     private boolean advancePlanned;
+
+    /** Until transactions from before the restart are applied, a message that one of them settled must not expire. */
+    private boolean replaying;
+
     private boolean halted;
     private boolean closed;
+    private boolean erased;
 
     /** Any thread may create it, and {@link #recover} it, before it is {@link #start started}. */
     QueueHost(VhostVerticle verticle, DeclaredQueue<QueueHandle> declared) {
@@ -63,9 +74,11 @@ final class QueueHost implements Effects {
 
     void recover(StoreReader reader) {
         core.recover(reader);
+        replaying = true;
     }
 
     void start() {
+        replaying = false;
         run(() -> committer.add(this));
     }
 
@@ -113,10 +126,24 @@ final class QueueHost implements Effects {
         });
     }
 
-    /** For an answer that the queue might never give. */
-    void failIfClosedFirst(Promise<?> answer) {
-        unanswered.add(answer);
-        answer.future().onComplete(result -> unanswered.remove(answer));
+    /** A deletion that a crash could still undo must not be what confirms a message or ends a transaction. */
+    private void whenErased(Runnable answer) {
+        if (erased) {
+            answer.run();
+        } else {
+            waitingForErasure.add(answer);
+        }
+    }
+
+    void apply(TransactionPart part, Batch alongside, boolean recovered, Promise<Void> answer) {
+        Runnable refuse = () -> answer.tryFail(gone());
+        whenErased(refuse);
+        run(() -> core.apply(part, alongside, recovered, () -> {
+            if (!closed) {
+                waitingForErasure.remove(refuse);
+                answer.complete();
+            }
+        }));
     }
 
     private BrokerException gone() {
@@ -145,7 +172,7 @@ final class QueueHost implements Effects {
         });
         linger.noteSender(sender.id());
         if (closed) {
-            publication.answer();
+            whenErased(publication::answer);
         } else {
             run(() -> core.publish(publication));
         }
@@ -162,9 +189,7 @@ final class QueueHost implements Effects {
         if (link != null) {
             link.flush();
         }
-        if (declared.definition().lifetime() == Lifetime.AUTO_DELETE && core.hasLostItsLastSubscriber()) {
-            deleteItself();
-        }
+        deleteItselfIfUnused();
     }
 
     void fetch(Subscriber.Acknowledgement acknowledgement, Promise<Optional<Fetched>> answer) {
@@ -201,16 +226,16 @@ final class QueueHost implements Effects {
             return;
         }
         core.setTime(loop.nowMillis());
-        core.advance();
-        flushEffects();
-        if (core.hasExpired()) {
-            deleteItself();
+        if (!replaying) {
+            core.advance();
+            flushEffects();
+            deleteItselfIfUnused();
         }
         if (!closed) {
             gauges.update(core.status(), core.memoryBytes());
             creditGate.queueAdvanced();
             committer.consider(this, core.commitNeed());
-            long wakeAtMillis = core.wakeAtMillis();
+            long wakeAtMillis = replaying ? QueueCore.NEVER : core.wakeAtMillis();
             if (wakeAtMillis < timerMillis) {
                 timerMillis = wakeAtMillis;
                 timer.runBy(wakeAtMillis);
@@ -305,7 +330,7 @@ final class QueueHost implements Effects {
     long closeIf(Set<DeleteCondition> conditions) {
         QueueStatus status = currentStatus();
         long messages = status.ready() + status.postponed();
-        if (conditions.contains(DeleteCondition.IF_EMPTY) && messages > 0) {
+        if (conditions.contains(DeleteCondition.IF_EMPTY) && messages + strandedCount() > 0) {
             throw BrokerException.preconditionFailed(declared + " not empty");
         }
         if (conditions.contains(DeleteCondition.IF_UNUSED) && status.consumers() > 0) {
@@ -315,8 +340,14 @@ final class QueueHost implements Effects {
         return messages;
     }
 
-    private void deleteItself() {
-        if (!halted) {
+    /** The messages that should leave for an exchange and would go with the queue instead. */
+    private long strandedCount() {
+        return core.countNotYetForwarded() + (forwarder == null ? 0 : forwarder.keptCount());
+    }
+
+    private void deleteItselfIfUnused() {
+        boolean abandoned = declared.definition().lifetime() == Lifetime.AUTO_DELETE && core.isAbandoned();
+        if (!halted && (abandoned || core.hasExpired())) {
             close();
             verticle.deleteQueue(declared);
         }
@@ -328,7 +359,6 @@ final class QueueHost implements Effects {
         timer.cancel();
         links.values().forEach(DeliveryLink::queueDeleted);
         links.clear();
-        List.copyOf(unanswered).forEach(answer -> answer.tryFail(gone()));
     }
 
     void erase() {
@@ -338,6 +368,14 @@ final class QueueHost implements Effects {
             core.erase(batch);
             flushEffects();
         });
+        erased = true;
+        waitingForErasure.forEach(Runnable::run);
+        waitingForErasure.clear();
+        long stranded = strandedCount();
+        if (stranded > 0 && declared.settings().type() != QueueType.DELAY) {
+            loop.counters.add(Metric.DEAD_LETTERS_DROPPED, stranded);
+            LOG.warn(LogText.of(declared + " was deleted with " + stranded + " dead letters that had not left it yet"));
+        }
         gauges.clear();
         Catalog.removeTombstone(declared.identity(), batch);
         if (!batch.isEmpty()) {

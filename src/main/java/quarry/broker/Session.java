@@ -57,6 +57,11 @@ public final class Session {
         return loop.nowMillis();
     }
 
+    /** What a protocol charges a large message to while it arrives. */
+    public UnfinishedBytes unfinishedBytes() {
+        return verticle.node().unfinishedBytes;
+    }
+
     public Channel openChannel(Channel.Listener channelListener) {
         Channel channel = new Channel(this, channelListener);
         channels.add(channel);
@@ -91,7 +96,7 @@ public final class Session {
         List.copyOf(channels).forEach(Channel::close);
         credit.close();
         loop.counters.add(Metric.CONNECTIONS, -1);
-        return declarations.deleteOwnedQueues();
+        return declarations.close();
     }
 
     long nextId() {

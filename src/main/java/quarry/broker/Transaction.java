@@ -15,8 +15,8 @@ import quarry.topology.DeclaredQueue;
 
 /** The publishes and settlements of one transaction. No queue hears of them before the commit. */
 final class Transaction {
-    /** An open transaction is held in memory. */
-    static final long MAX_BYTES = 128 * 1024 * 1024;
+    /** A transaction is held in memory and written in one batch, with a copy of each message for each of its queues. */
+    private static final long MAX_BYTES = 128 * 1024 * 1024;
 
     private final Session session;
     private final Receiver receiver;
@@ -42,10 +42,16 @@ final class Transaction {
     }
 
     private void charge(Message message) {
-        bytes += message.memoryBytes();
-        if (bytes > MAX_BYTES) {
+        if (bytes + message.memoryBytes() > MAX_BYTES) {
             throw BrokerException.preconditionFailed("transaction is larger than " + MAX_BYTES + " bytes");
         }
+        session.unfinishedBytes().take(message.memoryBytes());
+        bytes += message.memoryBytes();
+    }
+
+    private void discharge() {
+        session.unfinishedBytes().giveBack(bytes);
+        bytes = 0;
     }
 
     void settle(UnackedDeliveries.Delivery delivery, Outcome outcome) {
@@ -68,6 +74,7 @@ final class Transaction {
     }
 
     void rollBack() {
+        discharge();
         if (!settled.isEmpty()) {
             receiver.restore(settled);
         }
@@ -94,7 +101,10 @@ final class Transaction {
                     .node()
                     .transactions
                     .commit(session.loop, parts)
-                    .onSuccess(done -> receiver.sharedPrefetch.grant());
+                    .onSuccess(done -> {
+                        discharge();
+                        receiver.sharedPrefetch.grant();
+                    });
         });
     }
 }

@@ -29,6 +29,7 @@ final class Lane {
     private final Tally ready;
     private final Tally persistent = new Tally(null);
     private long heldCount;
+    private long recoveredBelow;
 
     /** The chunks before this number are synced. Kept up to date only where duplicates are dropped. */
     private long syncedBelow;
@@ -204,9 +205,14 @@ final class Lane {
         storedState = state;
         ByteReader reader = new ByteReader(state);
         pager.recover(reader.readLong(), reader.readLong());
+        recoveredBelow = pager.nextNumber();
         persistent.add(reader.readLong(), reader.readLong());
         ready.add(persistent.count(), persistent.bytes());
         mark.recover(reader.readLong(), Position.of(id, pager.nextNumber(), 0));
+    }
+
+    boolean isRecovered(long position) {
+        return Position.chunkNumber(position) < recoveredBelow;
     }
 
     void erase() {

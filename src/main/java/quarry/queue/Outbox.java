@@ -74,6 +74,11 @@ final class Outbox {
         }
     }
 
+    long countNotYetForwarded() {
+        Lane lane = backlog.existingLane(LANE);
+        return lane == null ? 0 : lane.readyCount();
+    }
+
     long count() {
         Lane lane = backlog.existingLane(LANE);
         return lane == null ? 0 : lane.readyCount() + lane.heldCount();

@@ -152,6 +152,16 @@ public final class QueueCore {
         parts.outbox.forwarded(positions, memoryBytes);
     }
 
+    /** Whether a forwarded message was in the outbox before a restart, so that a target may have it already. */
+    public boolean wasLeavingBeforeRestart(long position) {
+        return parts.backlog.lane(Outbox.LANE).isRecovered(position);
+    }
+
+    /** How many messages in the outbox have not been forwarded yet. */
+    public long countNotYetForwarded() {
+        return parts.outbox.countNotYetForwarded();
+    }
+
     // The queue as a whole
 
     public QueueStatus status() {
@@ -170,8 +180,13 @@ public final class QueueCore {
         usedAtMillis = context.nowMillis;
     }
 
-    public boolean hasLostItsLastSubscriber() {
-        return hadSubscribers && parts.subscribers.count() == 0;
+    /** Whether an auto-delete queue may go. Its dead letters must have left first. */
+    public boolean isAbandoned() {
+        return hadSubscribers && isIdle();
+    }
+
+    private boolean isIdle() {
+        return parts.subscribers.count() == 0 && parts.outbox.count() == 0;
     }
 
     public boolean hasExpired() {
@@ -179,7 +194,7 @@ public final class QueueCore {
     }
 
     private long expiresAtMillis() {
-        return parts.subscribers.count() > 0 ? NEVER : after(usedAtMillis, context.settings.expiresMillis());
+        return isIdle() ? after(usedAtMillis, context.settings.expiresMillis()) : NEVER;
     }
 
     /** Removes all messages that are ready or wait for a retry, and tells their number once that is synced. */

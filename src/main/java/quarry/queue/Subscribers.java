@@ -1,9 +1,9 @@
 package quarry.queue;
 
 import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.PriorityQueue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
@@ -13,7 +13,7 @@ final class Subscribers {
     private final QueueContext context;
     private final Long2ObjectLinkedOpenHashMap<Subscriber> byId = new Long2ObjectLinkedOpenHashMap<>(0);
     private final PriorityQueue<Subscriber> line = new PriorityQueue<>(1, Subscribers::compareTurns);
-    private final List<Subscriber> withSharedLimit = new ArrayList<>(0);
+    private final Set<Subscriber> withSharedLimit = new LinkedHashSet<>(0);
     private @Nullable Subscriber singleActive;
 
     /** Takes over from the single active consumer, which gets nothing more meanwhile. */
@@ -53,7 +53,11 @@ final class Subscribers {
         if (subscriber == null) {
             return false;
         }
-        line.remove(subscriber);
+        // It leaves the line when it comes up, or with many others at once. Searching for each would be quadratic.
+        subscriber.creditBytes = 0;
+        if (line.size() > 2 * byId.size()) {
+            line.removeIf(waiting -> !byId.containsKey(waiting.id));
+        }
         withSharedLimit.remove(subscriber);
         if (subscriber == singleActive) {
             singleActive = null;

@@ -75,6 +75,11 @@ public final class ConsistentHashRouter<D> implements Router<D> {
     }
 
     @Override
+    public boolean ignoresKey() {
+        return hashedPart != null;
+    }
+
+    @Override
     public void route(ShortString key, Message message, Consumer<D> matches) {
         Draw<D> draw = new Draw<>(hashedPart == null ? key.hashCode() : hashedPart.applyAsInt(message));
         members.forEach(draw);

@@ -15,6 +15,11 @@ public final class FanoutRouter<D> implements Router<D> {
     }
 
     @Override
+    public boolean ignoresKey() {
+        return true;
+    }
+
+    @Override
     public void route(ShortString key, Message message, Consumer<D> matches) {
         all.forEach(matches);
     }

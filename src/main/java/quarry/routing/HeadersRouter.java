@@ -92,6 +92,11 @@ public final class HeadersRouter<D> implements Router<D> {
     }
 
     @Override
+    public boolean ignoresKey() {
+        return true;
+    }
+
+    @Override
     public void route(ShortString key, Message message, Consumer<D> matches) {
         unconditional.forEach(matches);
         List<FieldTable.Entry> entries = message.headers().entries();

@@ -18,6 +18,11 @@ public interface Router<D> {
     /** Passes on the destination of each binding that matches, so one destination may come more than once. */
     void route(ShortString key, Message message, Consumer<D> matches);
 
+    /** Whether the key has no part in the result, so that routing by one key stands for all. */
+    default boolean ignoresKey() {
+        return false;
+    }
+
     /** Whether the key alone decides, so that a result may be reused for the next message with that key. */
     default boolean routesByKey() {
         return true;

@@ -35,10 +35,12 @@ public final class Batch {
     }
 
     private final List<Change> changes = new ArrayList<>();
+    private long valueBytes;
     private boolean needsSync;
 
     public void put(Family family, byte[] key, byte[] value) {
         changes.add(new Change(Kind.PUT, family, key, value));
+        valueBytes += value.length;
     }
 
     public void delete(Family family, byte[] key) {
@@ -59,12 +61,18 @@ public final class Batch {
     public void drainTo(Batch other) {
         other.changes.addAll(changes);
         other.needsSync |= needsSync;
+        other.valueBytes += valueBytes;
         changes.clear();
+        valueBytes = 0;
         needsSync = false;
     }
 
     public boolean needsSync() {
         return needsSync;
+    }
+
+    public long valueBytes() {
+        return valueBytes;
     }
 
     public boolean isEmpty() {

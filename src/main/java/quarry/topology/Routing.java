@@ -69,7 +69,7 @@ public final class Routing<Q> {
         }
         matches = 0;
         exchange.router.route(message.routingKey(), message, onMatch);
-        for (int i = 0; i < extraKeys.size(); i++) {
+        for (int i = 0; i < extraKeys.size() && !exchange.router.ignoresKey(); i++) {
             exchange.router.route(extraKeys.get(i), message, onMatch);
         }
         ShortString alternateName = matches == 0 ? exchange.alternate : null;

@@ -6,16 +6,12 @@ import static quarry.blackbox.Client.eventually;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 @BlackBox
@@ -60,38 +56,28 @@ class AlarmsIT {
     }
 
     @Test
-    @DisabledIfSystemProperty(
-            named = "quarry.command",
-            matches = ".*-runner",
-            disabledReason = "JAVA_OPTS sets the heap")
+    @JvmOnly
     void aFillingHeapBlocksPublishersUntilTheMemoryIsGivenBack() throws Exception {
-        broker.set("JAVA_OPTS", "-Xmx160m");
+        // Queues may use the whole heap here, so nothing is paged out before the alarm.
+        broker.set("JAVA_OPTS", "-Xmx256m");
+        broker.set("QUARRY_MESSAGE_MEMORY", "4G");
         Client client = broker.start();
         String queue = client.queue();
-        var hoardersSocket = new AtomicReference<Socket>();
-        Channel hoarder = client.connect(settings -> settings.setSocketConfigurator(hoardersSocket::set))
-                .createChannel();
-        hoarder.txSelect();
         Channel publisher = watchedConnection(client).createChannel();
-
-        // An open transaction cannot be paged out. This one takes the heap past the alarm's 60%, but not past its end.
         byte[] body = new byte[MIB / 8];
-        // The alarm may block it midway, and then it ends with its socket.
-        new Thread(new FutureTask<>(() -> {
-                    for (int i = 0; i < 8 * 88; i++) {
-                        hoarder.basicPublish("", queue, null, body);
-                    }
-                    return null;
-                }))
-                .start();
+
+        for (int i = 0; i < 8 * 110; i++) {
+            publisher.basicPublish("", queue, null, body);
+        }
+        // Slowly from here, so that little is on its way when the block comes.
         eventually().untilAsserted(() -> {
-            publisher.basicPublish("", "nowhere", null, new byte[0]);
+            if (notices.isEmpty()) {
+                publisher.basicPublish("", queue, null, body);
+            }
             assertThat(notices).containsExactly("low on memory");
         });
 
-        hoardersSocket.get().setSoLinger(true, 0);
-        hoardersSocket.get().close();
+        client.channel().queuePurge(queue);
         eventually().untilAsserted(() -> assertThat(notices).containsExactly("low on memory", "unblocked"));
-        assertThat(client.depth(queue)).isZero();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static quarry.blackbox.Client.eventually;
 import static quarry.blackbox.Frames.methods;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.Basic;
 import com.rabbitmq.client.Channel;
 import java.util.ArrayList;
@@ -83,6 +84,23 @@ class FlowControlIT {
             stalled.expect(Basic.Deliver.class);
             assertThat(Parcel.read(stalled.readContent())).contains(new Parcel(0, number));
         }
+    }
+
+    @Test
+    void aClientThatLeavesWithoutReadingItsAnswersGivesItsMessagesBack(Client client) throws Exception {
+        String queue = client.queue();
+        for (int i = 0; i < 4; i++) {
+            client.channel().basicPublish("", queue, null, new byte[8 * 1024 * 1024]);
+        }
+        client.awaitConfirms();
+        Wire wire = client.wire();
+        AMQP.Basic.Get get = new AMQP.Basic.Get.Builder().queue(queue).build();
+        wire.send(Frames.methods(get, get, get, get));
+        Client.eventually().until(() -> client.depth(queue) <= 2);
+
+        wire.close();
+
+        client.awaitDepth(queue, 4);
     }
 
     private static Wire stalledConsumerWithBacklog(Client client, Basic.Consume consume) throws Exception {

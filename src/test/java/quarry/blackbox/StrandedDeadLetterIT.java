@@ -1,12 +1,14 @@
 package quarry.blackbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static quarry.blackbox.Client.eventually;
 import static quarry.blackbox.Declarations.boundQueue;
 import static quarry.blackbox.Declarations.deadLetteringTo;
 import static quarry.blackbox.Declarations.declareQueue;
 
 import com.rabbitmq.client.Delivery;
+import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,10 @@ class StrandedDeadLetterIT {
     private static final String DROPPED = "quarry_messages_dead_letters_dropped_total";
     private static final String LEAVING = "quarry_messages_leaving";
     private static final int DEFAULT_DELIVERY_LIMIT = 20;
+    private static final Map<String, Object> ROOM_FOR_ONE = Map.of("x-max-length", 1, "x-overflow", "reject-publish");
+
+    /** At 100 kB each, more than a queue forwards at a time and more than it keeps in memory. */
+    private static final int BEYOND_THE_WINDOW = 150;
 
     @AutoClose
     private static final BrokerProcess broker = new BrokerProcess();
@@ -125,6 +131,70 @@ class StrandedDeadLetterIT {
         metrics.await(LEAVING, 0);
         assertThat(List.of(client.drain(left), client.drain(right)))
                 .allSatisfy(rest -> assertThat(rest).hasSize(1));
+    }
+
+    @Test
+    void aQueueDoesNotExpireWhileItsDeadLettersWaitForRoom() throws Exception {
+        String target = declareQueue(client, ROOM_FOR_ONE);
+        String queue = declareQueue(client, deadLetteringTo(target, Map.of("x-message-ttl", 0, "x-expires", 500)));
+        String control = declareQueue(client, Map.of("x-expires", 1000));
+        long queues = metrics.read("rabbitmq_queues");
+
+        publishBeyondTheWindow(queue);
+        metrics.await("rabbitmq_queues", queues - 1);
+        assertThat(client.hasQueue(control)).isFalse();
+
+        assertThat(Inbox.consume(client.newChannel(), target).take(BEYOND_THE_WINDOW))
+                .hasSize(BEYOND_THE_WINDOW);
+        metrics.await("rabbitmq_queues", queues - 2);
+    }
+
+    @Test
+    void deadLettersThatGoWithADeletedQueueAreCountedAndStopAConditionalDelete() throws Exception {
+        String queue = declareQueue(
+                client,
+                Map.of(
+                        "x-queue-type",
+                        "quorum",
+                        "x-dead-letter-strategy",
+                        "at-least-once",
+                        "x-dead-letter-exchange",
+                        client.name(),
+                        "x-message-ttl",
+                        0));
+        client.publish("", queue, "a", "b");
+        awaitKeeping(queue);
+        long before = metrics.read(DROPPED);
+
+        assertThatThrownBy(() -> client.newChannel().queueDelete(queue, false, true))
+                .rootCause()
+                .hasMessageContaining("not empty");
+        client.channel().queueDelete(queue);
+
+        metrics.await(DROPPED, before + 2);
+    }
+
+    @Test
+    void aDeadLetterThatACleanRestartRepeatsIsMarkedRedelivered() throws Exception {
+        String target = declareQueue(client, ROOM_FOR_ONE);
+        String queue = declareQueue(client, deadLetteringTo(target, Map.of()));
+        client.publish("", queue, "a", "b");
+        client.channel().basicGet(queue, false);
+        client.channel()
+                .basicNack(client.channel().basicGet(queue, false).getEnvelope().getDeliveryTag(), true, false);
+        client.awaitDepth(target, 1);
+
+        client = broker.restart();
+
+        assertThat(Inbox.consume(client.newChannel(), target).take(3)).containsExactly("a", "a again", "b again");
+        metrics.await(LEAVING, 0);
+    }
+
+    private static void publishBeyondTheWindow(String queue) throws Exception {
+        for (int i = 0; i < BEYOND_THE_WINDOW; i++) {
+            client.channel().basicPublish("", queue, MessageProperties.PERSISTENT_BASIC, new byte[100_000]);
+        }
+        client.awaitConfirms();
     }
 
     private static void requeuePoison(String queue, int times) throws Exception {

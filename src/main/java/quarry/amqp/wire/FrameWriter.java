@@ -18,6 +18,10 @@ public final class FrameWriter {
         this.maxFrameBytes = maxFrameBytes;
     }
 
+    public int maxFrameBytes() {
+        return maxFrameBytes;
+    }
+
     /** The frames so far. Whoever sends them clears it. */
     public ByteWriter bytes() {
         return bytes;
@@ -44,28 +48,29 @@ public final class FrameWriter {
         endFrame();
     }
 
-    /**
-     * Writes the header frame and the body frames that follow a method which carries a message. {@code betweenBodyFrames}
-     * may send what there is, so that a large message is never held here whole.
-     */
-    public void writeContent(int channel, Message message, Runnable betweenBodyFrames) {
-        byte[] source = message.bytes();
-        int bodyOffset = message.bodyOffset();
+    /** Writes the header frame and the body frames that follow a method which carries a message. */
+    public void writeContent(int channel, Message message) {
+        writeHeader(channel, message);
+        for (int written = 0; written < message.bodySize(); ) {
+            written += writeBodyFrame(channel, message, written);
+        }
+    }
+
+    public void writeHeader(int channel, Message message) {
+        int propertiesOffset = message.propertiesOffset();
         startFrame(Frame.HEADER, channel)
                 .writeInt(Frame.BASIC_CLASS << Short.SIZE)
                 .writeLong(message.bodySize())
-                .writeBytes(source, message.propertiesOffset(), bodyOffset - message.propertiesOffset());
+                .writeBytes(message.bytes(), propertiesOffset, message.bodyOffset() - propertiesOffset);
         endFrame();
+    }
 
-        int maxPayloadBytes = maxFrameBytes - Frame.OVERHEAD_BYTES;
-        for (int offset = bodyOffset; offset < source.length; offset += maxPayloadBytes) {
-            if (offset > bodyOffset) {
-                betweenBodyFrames.run();
-            }
-            startFrame(Frame.BODY, channel)
-                    .writeBytes(source, offset, Math.min(maxPayloadBytes, source.length - offset));
-            endFrame();
-        }
+    /** Writes as much of the body from {@code from} on as fits in a frame, and returns how much that is. */
+    public int writeBodyFrame(int channel, Message message, int from) {
+        int length = Math.min(maxFrameBytes - Frame.OVERHEAD_BYTES, message.bodySize() - from);
+        startFrame(Frame.BODY, channel).writeBytes(message.bytes(), message.bodyOffset() + from, length);
+        endFrame();
+        return length;
     }
 
     private ByteWriter startFrame(int type, int channel) {

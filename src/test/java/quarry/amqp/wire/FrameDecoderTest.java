@@ -66,7 +66,7 @@ class FrameDecoderTest {
             byte[] body = new byte[Math.max(0, fullPayload * random.nextInt(3) + random.nextInt(-1, 2))];
             random.nextBytes(body);
             FrameWriter writer = new FrameWriter(MAX_FRAME_BYTES);
-            writer.writeContent(9, Messages.of(true, 0, body, 0), () -> {});
+            writer.writeContent(9, Messages.of(true, 0, body, 0));
 
             List<Plain> frames = decode(random, writer.bytes().finish());
 
