@@ -176,9 +176,7 @@ final class Chunk implements Comparable<Chunk> {
         publication.hold();
     }
 
-    /** From here on, the write answers the publications. */
-    void markStored() {
-        stored = true;
+    void forgetPublications() {
         publications = null;
     }
 
@@ -192,6 +190,7 @@ final class Chunk implements Comparable<Chunk> {
             sizes[firstOf(slots)] = bodySize(firstOf(slots));
         }
         bodySizes = sizes;
+        publications = null;
         messages = null;
         memoryBytes = 0;
     }

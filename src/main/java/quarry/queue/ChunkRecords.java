@@ -55,7 +55,7 @@ final class ChunkRecords {
             writeLedger(chunk);
         }
         storage.changes().put(family(chunk), key(chunk.number, MESSAGES), value.finish());
-        chunk.markStored();
+        chunk.stored = true;
     }
 
     void writeLedger(Chunk chunk) {
@@ -156,7 +156,7 @@ final class ChunkRecords {
             if (ledger != null) {
                 applyLedger(chunk, new ByteReader(ledger));
             }
-            chunk.markStored();
+            chunk.stored = true;
             return chunk;
         }
     }

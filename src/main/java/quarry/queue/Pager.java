@@ -182,7 +182,8 @@ final class Pager {
     /** Stores what changed and every new persistent chunk. In a deep lane, those then leave memory. */
     void flush(boolean deep) {
         flushChanged();
-        for (Chunk chunk : List.copyOf(inMemory.tailMap(unflushedFrom).values())) {
+        List<Chunk> created = List.copyOf(inMemory.tailMap(unflushedFrom).values());
+        for (Chunk chunk : created) {
             if (chunk.persistent) {
                 write(chunk);
                 if (deep && chunk.held() == 0) {
@@ -191,6 +192,10 @@ final class Pager {
             }
         }
         unflushedFrom = nextNumber;
+        if (!created.isEmpty()) {
+            // Until then, a consumer that is quicker than the sync still confirms its message.
+            context.storage.afterWrite(() -> created.forEach(Chunk::forgetPublications));
+        }
     }
 
     private void flushChanged() {

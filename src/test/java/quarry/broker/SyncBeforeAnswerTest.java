@@ -62,6 +62,24 @@ class SyncBeforeAnswerTest {
     }
 
     @Test
+    void anAcknowledgementDuringTheSyncConfirmsAtOnce() throws Exception {
+        Channel consumer = node.connect().createChannel();
+        CompletableFuture<Long> delivery = new CompletableFuture<>();
+        consumer.basicConsume(
+                "orders",
+                (tag, message) -> delivery.complete(message.getEnvelope().getDeliveryTag()),
+                tag -> {});
+        channel.confirmSelect();
+        channel.basicPublish("", "orders", PERSISTENT_BASIC, new byte[1]);
+        await().until(disk::holdsASync);
+        assertThatThrownBy(() -> channel.waitForConfirms(QUIET_MILLIS)).isInstanceOf(TimeoutException.class);
+
+        consumer.basicAck(delivery.get(10, TimeUnit.SECONDS), false);
+
+        assertThat(channel.waitForConfirms(10_000)).isTrue();
+    }
+
+    @Test
     void aTransientMessageIsConfirmedWithoutOne() throws Exception {
         channel.confirmSelect();
         channel.basicPublish("", "orders", null, new byte[1]);
