@@ -36,7 +36,7 @@
 
     <!-- What the black-box tests start, and how long their trials run: short or long. -->
     <quarry.command>${project.basedir}/bin/quarry</quarry.command>
-    <quarry.trials>short</quarry.trials>
+    <trials>short</trials>
   </properties>
 
   <dependencyManagement>
@@ -224,7 +224,7 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <quarry.command>${quarry.command}</quarry.command>
-            <quarry.trials>${quarry.trials}</quarry.trials>
+            <trials>${trials}</trials>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -186,7 +186,8 @@ public final class QueueCore {
     }
 
     private boolean isIdle() {
-        return parts.subscribers.count() == 0 && parts.outbox.count() == 0;
+        boolean mayBeReadingDeadLetters = context.settings.deadLettering() != null && context.storage.isReading();
+        return parts.subscribers.count() == 0 && parts.outbox.count() == 0 && !mayBeReadingDeadLetters;
     }
 
     public boolean hasExpired() {

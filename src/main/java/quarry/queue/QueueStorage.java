@@ -43,6 +43,7 @@ final class QueueStorage {
     private List<Runnable> afterNextWrite = new ArrayList<>(0);
     private final List<Runnable> afterCurrentWrite = new ArrayList<>(0);
     private CommitNeed need = CommitNeed.NONE;
+    private int reads;
     private boolean writing;
     private boolean closed;
 
@@ -111,7 +112,9 @@ final class QueueStorage {
 
     /** Runs a query that sees every change made so far, flushed or not. */
     <T> void read(Function<StoreReader, T> query, Consumer<T> onResult) {
+        reads++;
         Runnable start = () -> effects.read(query, result -> {
+            reads--;
             if (!closed) {
                 onResult.accept(result);
             }
@@ -123,6 +126,10 @@ final class QueueStorage {
         } else {
             start.run();
         }
+    }
+
+    boolean isReading() {
+        return reads > 0;
     }
 
     int readAheadBytes() {

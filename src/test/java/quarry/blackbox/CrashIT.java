@@ -22,13 +22,13 @@ import quarry.blackbox.LedgerConsumer.Habit;
 
 /**
  * Kills the broker at random moments under confirmed load, with dead letters, delays, retried publishes and transactions
- * under way. {@code -Dquarry.seed=N} repeats a run's choices, though not
- * its thread timing, and {@code -Dquarry.trials=long} raises the number of kills.
+ * under way. {@code -Dseed=N} repeats a run's choices, though not
+ * its thread timing, and {@code -Dtrials=long} raises the number of kills.
  */
 @BlackBox
 @QuarryOnly
 class CrashIT {
-    private static final int KILLS = "long".equals(System.getProperty("quarry.trials")) ? 100 : 20;
+    private static final int KILLS = "long".equals(System.getProperty("trials")) ? 100 : 20;
     private static final int MAX_LOAD_MILLIS = 1_000;
 
     private static final String UNREAD = "unread";
@@ -51,8 +51,7 @@ class CrashIT {
     private static final String FAST_UNIQUE = "fast-unique";
     private static final List<String> UNIQUE_QUEUES = List.of(UNREAD_UNIQUE, FAST_UNIQUE);
 
-    private final long seed =
-            Long.getLong("quarry.seed", ThreadLocalRandom.current().nextLong());
+    private final long seed = Long.getLong("seed", ThreadLocalRandom.current().nextLong());
     private final SplittableRandom random = new SplittableRandom(seed);
     private final Ledger ledger = new Ledger();
     private final List<LedgerPublisher> publishers = List.of(
@@ -72,7 +71,7 @@ class CrashIT {
     @Test
     @Timeout(value = 30, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void noConfirmedMessageIsLostDamagedOrReordered() throws Exception {
-        System.out.println("Killing the broker " + KILLS + " times with -Dquarry.seed=" + seed);
+        System.out.println("Killing the broker " + KILLS + " times with -Dseed=" + seed);
         Client client = broker.start();
         declare(client.channel());
         ledger.allowAnyOrder(MOVED);

@@ -12,10 +12,10 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
  * Gives each test a {@link Client} of one broker that lives as long as the test run. With
- * {@code -Dquarry.test.uri=amqp://...} that is a broker already running, such as RabbitMQ.
+ * {@code -Dbroker.uri=amqp://...} that is a broker already running, such as RabbitMQ.
  */
 final class SharedBroker implements ParameterResolver, AfterEachCallback {
-    static final String URI_PROPERTY = "quarry.test.uri";
+    static final String URI_PROPERTY = "broker.uri";
 
     private static final Namespace NAMESPACE = Namespace.create(SharedBroker.class);
 

@@ -170,6 +170,19 @@ class QueueCoreTest {
         assertThat(rig.dropped).as("expired for want of a consumer with room").isOne();
     }
 
+    @Test
+    void aQueueDoesNotExpireWhileItReadsMessagesThatAreDueToBeDeadLettered() {
+        declare(QueueType.CLASSIC, "x-message-ttl", 10, "x-expires", 20, "x-dead-letter-exchange", "dead");
+        publish(new Sent(1, rig.nowMillis, true, 0, Integer.BYTES, null, null, 0));
+        pageOut();
+
+        rig.core.setTime(rig.nowMillis + 20);
+        rig.core.advance();
+
+        assertThat(rig.core.status().ready()).isOne();
+        assertThat(rig.core.hasExpired()).isFalse();
+    }
+
     private void declare(QueueType type, Object... arguments) {
         rig = new Rig(
                 new Random(0), QueueSettings.resolve(type, table(arguments), FieldTable.EMPTY, FieldTable.EMPTY), true);
