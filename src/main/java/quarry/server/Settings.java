@@ -23,6 +23,10 @@ public interface Settings {
     @WithConverter(Port.class)
     int amqpPort();
 
+    @WithDefault("15672")
+    @WithConverter(Port.class)
+    int httpPort();
+
     @WithDefault("15692")
     @WithConverter(Port.class)
     int metricsPort();

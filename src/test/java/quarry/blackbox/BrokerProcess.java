@@ -25,6 +25,7 @@ final class BrokerProcess implements AutoCloseable {
     private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
 
     private final int amqpPort = freePort();
+    private final int httpPort = freePort();
     private final Path data;
     private final Path log;
     private final ProcessBuilder command;
@@ -45,10 +46,19 @@ final class BrokerProcess implements AutoCloseable {
         set("QUARRY_BIND", "127.0.0.1");
         set("QUARRY_DATA_DIR", data);
         set("QUARRY_AMQP_PORT", amqpPort);
+        set("QUARRY_HTTP_PORT", httpPort);
         set("QUARRY_METRICS_PORT", freePort());
         // Several loops on any machine, so that connections and their queues land on different ones.
         set("QUARRY_EVENT_LOOPS", 3);
         System.out.println("The broker logs to " + log);
+    }
+
+    URI httpUri() {
+        return URI.create("http://127.0.0.1:" + httpPort);
+    }
+
+    Path dataFolder() {
+        return data;
     }
 
     /** Takes effect at the next start. */
@@ -121,7 +131,7 @@ final class BrokerProcess implements AutoCloseable {
     }
 
     /** Below the ephemeral range, so that no outgoing connection takes the port while the broker is down. */
-    private static int freePort() {
+    static int freePort() {
         for (int attemptsLeft = 100; ; attemptsLeft--) {
             int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
             try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
