@@ -74,6 +74,20 @@ final class Backlog {
         return id < byId.length ? byId[id] : null;
     }
 
+    int highestLaneId() {
+        return byId.length - 1;
+    }
+
+    long oldestMillis() {
+        long oldest = QueueCore.NEVER;
+        for (Lane lane : lanes) {
+            if (lane.id != Outbox.LANE) {
+                oldest = Math.min(oldest, lane.pager().headArrivalMillis());
+            }
+        }
+        return oldest;
+    }
+
     void append(Message message, int note, Publication publication) {
         nonEmpty(1 + 2 * priorityOf(message)).append(message, note, publication);
     }

@@ -207,6 +207,17 @@ final class Chunk implements Comparable<Chunk> {
         bodySizes = null;
     }
 
+    /** The slots, messages and notes as they are now, for another thread to look at. */
+    Chunk copy() {
+        Chunk copy = new Chunk(lane, number, persistent, 0);
+        copy.size = size;
+        copy.unsettled = unsettled;
+        copy.ready = ready;
+        copy.messages = messages == null ? null : messages.clone();
+        copy.notes = notes == null ? null : notes.clone();
+        return copy;
+    }
+
     /** The order within a lane. */
     @Override
     public int compareTo(Chunk other) {

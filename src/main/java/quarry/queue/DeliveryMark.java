@@ -43,6 +43,10 @@ final class DeliveryMark {
         return position < synced;
     }
 
+    long deliveredBelow() {
+        return deliveredBelow;
+    }
+
     /** Records a delivery, and tells whether there may have been an earlier one. */
     boolean deliver(long position) {
         if (position < deliveredBelow) {

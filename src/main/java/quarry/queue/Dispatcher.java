@@ -9,6 +9,7 @@ import quarry.queue.Subscriber.Acknowledgement;
 
 /** Hands ready messages to fetches and subscribers. */
 final class Dispatcher {
+    private final QueueContext context;
     private final Backlog backlog;
     private final Expiry expiry;
     private final Subscribers subscribers;
@@ -22,6 +23,7 @@ final class Dispatcher {
     private boolean redelivered;
 
     Dispatcher(QueueContext context, Backlog backlog, Expiry expiry, Subscribers subscribers) {
+        this.context = context;
         this.backlog = backlog;
         this.expiry = expiry;
         this.subscribers = subscribers;
@@ -36,6 +38,10 @@ final class Dispatcher {
         serveFetches();
         waitsForStore = !fetches.isEmpty();
         wakeAtMillis = QueueCore.NEVER;
+        if (context.paused) {
+            subscribers.balanceSlots(0);
+            return;
+        }
         for (Subscriber next = subscribers.next(); next != null && hasReady(); next = subscribers.next()) {
             if (!rateLimit.allows()) {
                 wakeAtMillis = rateLimit.nextTokenMillis();
@@ -56,10 +62,11 @@ final class Dispatcher {
 
     private void serveFetches() {
         for (Fetch fetch = fetches.peek(); fetch != null; fetch = fetches.peek()) {
-            Message message = take(fetch.acknowledgement());
+            boolean served = !context.paused || fetch.overridesPause();
+            Message message = served ? take(fetch.acknowledgement()) : null;
             if (message != null) {
                 fetch.deliver(position, message, redelivered, backlog.ready.count());
-            } else if (hasReady()) {
+            } else if (served && hasReady()) {
                 return;
             } else {
                 fetch.empty();

@@ -2,9 +2,14 @@ package quarry.queue;
 
 import quarry.message.Message;
 
-/** A request for one message, outside any subscription. Exactly one of its methods is called. */
+/** A request for one message, outside any subscription. It gets either a message or {@link #empty}. */
 public interface Fetch {
     Subscriber.Acknowledgement acknowledgement();
+
+    /** Whether a paused queue serves it too. */
+    default boolean overridesPause() {
+        return false;
+    }
 
     void deliver(long position, Message message, boolean redelivered, long remaining);
 

@@ -69,6 +69,27 @@ final class Pager {
         return inMemory.values();
     }
 
+    Collection<Chunk> chunksInMemoryFrom(long number) {
+        return inMemory.tailMap(number).values();
+    }
+
+    long unreadFrom() {
+        return unreadFrom;
+    }
+
+    ChunkRecords records() {
+        return records;
+    }
+
+    /** When the first ready message arrived, or never if that takes a read to tell. */
+    long headArrivalMillis() {
+        Chunk first = firstWithReady;
+        if (first == null || first.number >= unreadFrom || first.isPagedOut()) {
+            return QueueCore.NEVER;
+        }
+        return first.message(Chunk.firstOf(first.ready)).receivedAtMillis();
+    }
+
     Chunk create(boolean persistent, int expectedSize) {
         Chunk chunk = new Chunk(lane, nextNumber++, persistent, Math.max(expectedSize, MIN_CHUNK_CAPACITY));
         inMemory.put(chunk.number, chunk);

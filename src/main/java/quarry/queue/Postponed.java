@@ -1,8 +1,11 @@
 package quarry.queue;
 
+import java.util.function.Function;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.Message;
+import quarry.queue.BrowsePage.State;
+import quarry.queue.Stretch.Sighting;
 import quarry.store.Family;
 import quarry.store.StoreReader;
 
@@ -67,6 +70,25 @@ final class Postponed {
         } else {
             backlog.appendRetry(message, note);
         }
+    }
+
+    /** A query for browsing. */
+    Function<StoreReader, Stretch> view(Place from) {
+        return schedule.view(from.major(), from.minor(), Stretch.MAX_BYTES)
+                .andThen(page -> new Stretch(
+                        page.due.stream().map(Postponed::sight).toList(),
+                        page.following == null ? from.nextSection() : placeOf(page.following)));
+    }
+
+    private static Sighting sight(Schedule.Entry entry) {
+        ByteReader payload = new ByteReader(entry.payload());
+        int note = payload.readInt();
+        return new Sighting(
+                placeOf(entry), Message.readFrom(payload), State.POSTPONED, note != Note.NONE, Note.deliveryCount(note));
+    }
+
+    private static Place placeOf(Schedule.Entry entry) {
+        return new Place(Place.POSTPONED, entry.dueMillis(), entry.id());
     }
 
     long wakeAtMillis() {

@@ -10,12 +10,13 @@ final class QueueContext {
     final long epoch;
     QueueSettings settings;
     long nowMillis;
+    boolean paused;
 
     /** The memory that paging out could free. */
     long memoryBytes;
 
-    QueueContext(QueueIdentity identity, QueueSettings settings, Effects effects, long nowMillis) {
-        this.epoch = nowMillis;
+    QueueContext(QueueIdentity identity, QueueSettings settings, Effects effects, long nowMillis, long epoch) {
+        this.epoch = epoch;
         this.nowMillis = nowMillis;
         this.identity = identity;
         this.effects = effects;

@@ -23,15 +23,22 @@ public final class QueueCore {
     private final QueueParts parts;
     private final Intake intake;
     private final Settler settler;
+    private final Browser browser;
     private long usedAtMillis;
     private boolean hadSubscribers;
     private boolean halted;
 
     public QueueCore(QueueIdentity identity, QueueSettings settings, Effects effects, long nowMillis) {
-        context = new QueueContext(identity, settings, effects, nowMillis);
+        this(identity, settings, effects, nowMillis, nowMillis);
+    }
+
+    /** The {@code epoch} must differ from that of every earlier run of this queue. */
+    public QueueCore(QueueIdentity identity, QueueSettings settings, Effects effects, long nowMillis, long epoch) {
+        context = new QueueContext(identity, settings, effects, nowMillis, epoch);
         parts = new QueueParts(context);
         intake = new Intake(context, parts);
         settler = new Settler(context, parts);
+        browser = new Browser(context, parts);
         usedAtMillis = nowMillis;
     }
 
@@ -175,6 +182,31 @@ public final class QueueCore {
                 parts.subscribers.count());
     }
 
+    /**
+     * When the oldest ready message arrived, or {@link #NEVER} if there is none. Nothing is read for this: a lane whose
+     * head is only on disk, as after a restart, is left out until the head is needed.
+     */
+    public long oldestMillis() {
+        return parts.backlog.oldestMillis();
+    }
+
+    /**
+     * Shows messages in about the order of delivery. Paging shows each message once, unless it changes its place
+     * meanwhile, into or out of a retry's delay or into the outbox. Throws a {@code BrokerException} for a bad cursor;
+     * otherwise the page always comes.
+     */
+    public void browse(Browse request, Consumer<BrowsePage> onPage) {
+        browser.browse(request, onPage);
+    }
+
+    /** A paused queue serves only fetches that override that, and does not expire. All else goes on. */
+    public void setPaused(boolean paused) {
+        if (context.paused && !paused) {
+            markUsed();
+        }
+        context.paused = paused;
+    }
+
     /** Restarts the time after which an unused queue expires. */
     public void markUsed() {
         usedAtMillis = context.nowMillis;
@@ -195,7 +227,7 @@ public final class QueueCore {
     }
 
     private long expiresAtMillis() {
-        return isIdle() ? after(usedAtMillis, context.settings.expiresMillis()) : NEVER;
+        return isIdle() && !context.paused ? after(usedAtMillis, context.settings.expiresMillis()) : NEVER;
     }
 
     /** Removes all messages that are ready or wait for a retry, and tells their number once that is synced. */
@@ -286,6 +318,7 @@ public final class QueueCore {
         halted = true;
         parts.outbox.forwardAllInMemory();
         parts.dispatcher.close();
+        browser.close();
         intake.close();
         parts.backlog.lanes().forEach(Lane::erase);
         parts.expiryIndex.stored.clear();

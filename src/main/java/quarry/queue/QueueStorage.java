@@ -113,8 +113,15 @@ final class QueueStorage {
     /** Runs a query that sees every change made so far, flushed or not. */
     <T> void read(Function<StoreReader, T> query, Consumer<T> onResult) {
         reads++;
-        Runnable start = () -> effects.read(query, result -> {
+        peek(query, result -> {
             reads--;
+            onResult.accept(result);
+        });
+    }
+
+    /** A {@link #read} whose result changes nothing, so that the queue's end need not wait for it. */
+    <T> void peek(Function<StoreReader, T> query, Consumer<T> onResult) {
+        Runnable start = () -> effects.read(query, result -> {
             if (!closed) {
                 onResult.accept(result);
             }

@@ -3,6 +3,7 @@ package quarry.queue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BigEndian;
 import quarry.store.Keys;
@@ -16,7 +17,7 @@ final class Schedule {
     @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
     record Entry(long dueMillis, long id, byte[] payload) {}
 
-    private static final class Page {
+    static final class Page {
         final List<Entry> due = new ArrayList<>();
         long bytes;
 
@@ -94,6 +95,13 @@ final class Schedule {
                 }
             }
         });
+    }
+
+    /** A query for the watched entries from a given one on, due or not. */
+    Function<StoreReader, Page> view(long dueMillis, long id, int maxBytes) {
+        // Before the next one that is due there are only deletions, which are slow to read past.
+        byte[] from = !reading && dueMillis < nextDueMillis ? key(nextDueMillis, 0) : key(dueMillis, id);
+        return reader -> read(reader, from, QueueCore.NEVER, maxBytes);
     }
 
     private Page read(StoreReader reader, byte[] from, long nowMillis, int maxBytes) {
