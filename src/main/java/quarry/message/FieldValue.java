@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class FieldValue {
     private static final int SIZED_PREFIX_BYTES = 5;
 
+    public static final FieldValue VOID = finish(start(FieldType.VOID));
+
     private final byte[] bytes;
     private final int from;
     private final int to;
@@ -28,6 +30,10 @@ public final class FieldValue {
 
     public static FieldValue of(long value) {
         return finish(start(FieldType.LONG).writeLong(value));
+    }
+
+    public static FieldValue of(double value) {
+        return finish(start(FieldType.DOUBLE).writeLong(Double.doubleToLongBits(value)));
     }
 
     public static FieldValue of(String text) {

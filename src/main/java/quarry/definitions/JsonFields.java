@@ -1,0 +1,157 @@
+package quarry.definitions;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static quarry.message.BrokerException.preconditionFailed;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import quarry.message.BrokerException;
+import quarry.message.FieldTable;
+import quarry.message.FieldValue;
+import quarry.message.ShortString;
+
+/**
+ * The fields of one JSON object, read as leniently as RabbitMQ reads them: null counts as absent, and a flag or a
+ * number may be a string. A refusal is a {@link BrokerException} that names the field and never quotes its value, which
+ * may be a secret.
+ */
+public final class JsonFields {
+    private final JsonNode object;
+    private final List<String> asked = new ArrayList<>();
+
+    public JsonFields(JsonNode object) {
+        if (!object.isObject()) {
+            throw preconditionFailed("expected an object with named fields");
+        }
+        this.object = object;
+    }
+
+    public Optional<JsonNode> find(String field) {
+        asked.add(field);
+        return Optional.ofNullable(object.get(field)).filter(value -> !value.isNull());
+    }
+
+    private JsonNode require(String field) {
+        return find(field).orElseThrow(() -> invalid(field, "is missing"));
+    }
+
+    public Optional<String> findText(String field) {
+        return find(field).map(value -> text(field, value));
+    }
+
+    public String text(String field) {
+        return text(field, require(field));
+    }
+
+    public String text(String field, String fallback) {
+        return findText(field).orElse(fallback);
+    }
+
+    private static String text(String field, JsonNode value) {
+        if (!value.isTextual()) {
+            throw invalid(field, "must be a string");
+        }
+        return value.textValue();
+    }
+
+    /** Text that fits an AMQP short string. */
+    public String name(String field) {
+        return checkedName(field, text(field));
+    }
+
+    public String name(String field, String fallback) {
+        return checkedName(field, text(field, fallback));
+    }
+
+    private static String checkedName(String field, String name) {
+        if (name.getBytes(UTF_8).length > ShortString.MAX_BYTES) {
+            throw invalid(field, "is longer than " + ShortString.MAX_BYTES + " bytes");
+        }
+        return name;
+    }
+
+    public Optional<Boolean> findFlag(String field) {
+        return find(field).map(value -> switch (value.asText().toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw invalid(field, "must be true or false");
+        });
+    }
+
+    public boolean flag(String field, boolean fallback) {
+        return findFlag(field).orElse(fallback);
+    }
+
+    public long integer(String field) {
+        return integer(field, require(field));
+    }
+
+    public long integer(String field, long fallback) {
+        return find(field).map(value -> integer(field, value)).orElse(fallback);
+    }
+
+    private static long integer(String field, JsonNode value) {
+        try {
+            return Long.parseLong(value.asText());
+        } catch (NumberFormatException e) {
+            throw invalid(field, "must be an integer");
+        }
+    }
+
+    /** A list of strings, or one string with commas as RabbitMQ 3 wrote it. */
+    public Optional<List<String>> findWords(String field) {
+        return find(field).map(value -> (value.isArray() ? value.valueStream() : Stream.of(value))
+                .flatMap(element -> Arrays.stream(text(field, element).split(",")))
+                .map(String::strip)
+                .filter(word -> !word.isEmpty())
+                .distinct()
+                .toList());
+    }
+
+    /** Empty if the field is absent. */
+    public FieldTable table(String field) {
+        return find(field).map(value -> FieldJson.toTable(value, field)).orElse(FieldTable.EMPTY);
+    }
+
+    public FieldValue value(String field) {
+        return FieldJson.toValue(require(field), field);
+    }
+
+    /** The fields of an object inside this one, which has none if it is absent. */
+    public JsonFields object(String field) {
+        JsonNode inner = find(field)
+                .filter(value -> !(value.isArray() && value.isEmpty()))
+                .orElseGet(JsonNodeFactory.instance::objectNode);
+        if (!inner.isObject()) {
+            throw invalid(field, "must be an object");
+        }
+        return new JsonFields(inner);
+    }
+
+    public List<String> names() {
+        return object.propertyStream().map(Map.Entry::getKey).toList();
+    }
+
+    /** Counts fields as known that mean nothing here. */
+    void ignore(String... fields) {
+        asked.addAll(Arrays.asList(fields));
+    }
+
+    /** The fields that nothing has asked for. */
+    List<String> unknown() {
+        List<String> unknown = new ArrayList<>(names());
+        unknown.removeAll(asked);
+        return unknown;
+    }
+
+    static BrokerException invalid(String field, String fault) {
+        return preconditionFailed("'" + field + "' " + fault);
+    }
+}
