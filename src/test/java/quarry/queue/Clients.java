@@ -57,6 +57,11 @@ final class Clients {
     }
 
     void fetch(Acknowledgement acknowledgement, Runnable onEmpty) {
+        fetch(acknowledgement, false, onEmpty);
+    }
+
+    /** {@code onEmpty} runs if it finds nothing for another reason than a pause. */
+    void fetch(Acknowledgement acknowledgement, boolean overridesPause, Runnable onEmpty) {
         openFetches++;
         rig.core.fetch(new Fetch() {
             @Override
@@ -65,7 +70,13 @@ final class Clients {
             }
 
             @Override
+            public boolean overridesPause() {
+                return overridesPause;
+            }
+
+            @Override
             public void deliver(long position, Message message, boolean redelivered, long remaining) {
+                assertTrue(overridesPause || !rig.paused, "a paused queue served a fetch");
                 openFetches--;
                 receive(new Delivery(Settlement.NO_SUBSCRIBER, position, message, redelivered, acknowledgement));
             }
@@ -73,7 +84,9 @@ final class Clients {
             @Override
             public void empty() {
                 openFetches--;
-                onEmpty.run();
+                if (overridesPause || !rig.paused) {
+                    onEmpty.run();
+                }
             }
         });
     }
@@ -119,7 +132,8 @@ final class Clients {
         }
 
         private boolean mayReceive() {
-            return (!rig.core.settings().singleActiveConsumer() || subscribed.get(0) == this)
+            return !rig.paused
+                    && (!rig.core.settings().singleActiveConsumer() || subscribed.get(0) == this)
                     && bytesUnderWay < Subscriber.WINDOW_BYTES
                     && (options.prefetch() == 0
                             || held.stream()

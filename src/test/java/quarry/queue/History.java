@@ -41,6 +41,8 @@ abstract class History {
 
     abstract void restart();
 
+    abstract void browse();
+
     abstract void passTime(long millis);
 
     abstract void delivered(Delivery delivery);
@@ -59,8 +61,12 @@ abstract class History {
     }
 
     private void command() {
-        int draw = random.nextInt(100);
-        if (draw < 30) {
+        int draw = random.nextInt(-10, 100);
+        if (draw < -2) {
+            browse();
+        } else if (draw < 0) {
+            rig.setPaused(random.nextInt(3) == 0);
+        } else if (draw < 30) {
             publish();
         } else if (draw < 42) {
             passTime(oneOf(random, 1, 10, 60, 300));
@@ -89,7 +95,7 @@ abstract class History {
         } else if (draw < 70) {
             rig.run(clients::returnCredit);
         } else if (draw < 78 || clients.held.isEmpty()) {
-            rig.run(() -> clients.fetch(acknowledgement, this::fetchedNothing));
+            rig.run(() -> clients.fetch(acknowledgement, random.nextBoolean(), this::fetchedNothing));
         } else if (draw < 80) {
             Delivery delivery = pick(random, clients.held);
             LongList positions = LongList.of(delivery.position());
@@ -123,6 +129,8 @@ abstract class History {
 
     /** Consumes everything, and checks that nothing is left in memory or in the store. */
     void drain() {
+        rig.setPaused(false);
+        afterCommand();
         List.copyOf(clients.subscribed).forEach(client -> rig.run(() -> clients.cancel(client)));
         rig.run(() -> clients.subscribe(Acknowledgement.MANUAL, 0, 0));
         int heldBefore;

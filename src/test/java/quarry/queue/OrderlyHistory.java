@@ -130,6 +130,29 @@ final class OrderlyHistory extends History {
     }
 
     @Override
+    void browse() {
+        List<PlainQueue.Item> all = model.contents();
+        int skip = oneOf(random, 0, 0, random.nextInt(all.size() + 1));
+        long memoryBytes = rig.core.memoryBytes();
+
+        List<BrowsePage.Item> shown = new Tour(rig, random, skip).finish();
+
+        assertEquals(memoryBytes, rig.core.memoryBytes(), "memory");
+        assertEquals(all.size() - skip, shown.size(), "messages shown");
+        for (int i = 0; i < shown.size(); i++) {
+            PlainQueue.Item expected = all.get(skip + i);
+            BrowsePage.Item item = shown.get(i);
+            assertEquals(expected.sent.id(), Sent.idOf(item.message()));
+            assertEquals(expected.sent.size(), item.bodySize());
+            assertEquals(model.stateOf(expected), item.state());
+            assertEquals(expected.deliveryCount, item.deliveryCount());
+            if (expected.delivered || !expected.sawCrash) {
+                assertEquals(expected.delivered, item.redelivered(), "redelivered");
+            }
+        }
+    }
+
+    @Override
     void passTime(long millis) {
         rig.pass(millis, this::checkAtRest);
     }

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import quarry.queue.BrowsePage.State;
 import quarry.queue.QueueSettings.Overflow;
 import quarry.queue.QueueSettings.Retry;
 import quarry.queue.QueueSettings.RetryType;
@@ -113,10 +114,30 @@ final class PlainQueue {
         boolean normalsTurn = urgentInARow >= 2 && ready.stream().anyMatch(item -> priority(item) == 0);
         return ready.stream()
                 .filter(item -> !normalsTurn || priority(item) == 0)
-                .min(Comparator.<Item>comparingInt(item -> -priority(item))
-                        .thenComparing(item -> !item.retried)
-                        .thenComparingLong(item -> item.place))
+                .min(deliveryOrder())
                 .orElse(null);
+    }
+
+    /** Every message, in the order of browsing. */
+    List<Item> contents() {
+        List<Item> items = new ArrayList<>(ready);
+        items.addAll(held.values());
+        items.sort(deliveryOrder());
+        items.addAll(postponed);
+        return items;
+    }
+
+    State stateOf(Item item) {
+        if (held.containsKey(item.sent.id())) {
+            return State.UNACKNOWLEDGED;
+        }
+        return postponed.contains(item) ? State.POSTPONED : State.READY;
+    }
+
+    private Comparator<Item> deliveryOrder() {
+        return Comparator.<Item>comparingInt(item -> -priority(item))
+                .thenComparing(item -> !item.retried)
+                .thenComparingLong(item -> item.place);
     }
 
     private int priority(Item item) {

@@ -183,6 +183,34 @@ class QueueCoreTest {
         assertThat(rig.core.hasExpired()).isFalse();
     }
 
+    @Test
+    void aPausedQueueDoesNotExpireAndItsTimeStartsAgainWhenItResumes() {
+        declare(QueueType.CLASSIC, "x-expires", 20);
+        rig.setPaused(true);
+        rig.nowMillis += 1000;
+        rig.run(() -> {});
+        assertThat(rig.core.hasExpired()).isFalse();
+
+        rig.setPaused(false);
+
+        assertThat(rig.core.wakeAtMillis()).isEqualTo(rig.nowMillis + 20);
+    }
+
+    @Test
+    void theOldestReadyMessageTellsItsTimeOnlyWhileItIsInMemory() {
+        declare(QueueType.CLASSIC);
+        assertThat(rig.core.oldestMillis()).isEqualTo(QueueCore.NEVER);
+        publish(new Sent(1, 100, true, 0, Integer.BYTES, null, null, 0));
+        publish(new Sent(2, 200, true, 0, Integer.BYTES, null, null, 0));
+        assertThat(rig.core.oldestMillis()).isEqualTo(100);
+
+        subscribe(1);
+        assertThat(rig.core.oldestMillis()).isEqualTo(200);
+
+        pageOut();
+        assertThat(rig.core.oldestMillis()).isEqualTo(QueueCore.NEVER);
+    }
+
     private void declare(QueueType type, Object... arguments) {
         rig = new Rig(
                 new Random(0), QueueSettings.resolve(type, table(arguments), FieldTable.EMPTY, FieldTable.EMPTY), true);

@@ -28,6 +28,9 @@ final class RacingHistory extends History {
         boolean held;
         boolean rejected;
 
+        /** A whole tour did not show it, though it began after the confirm. */
+        boolean missed;
+
         /** A consumer or an exchange took it, or a purge or a restart may rightly have removed it. */
         boolean accountedFor;
 
@@ -46,6 +49,8 @@ final class RacingHistory extends History {
     private final int stepsPerCommand;
     private int openRequests;
     private boolean erased;
+    private Tour tour;
+    private List<Fate> confirmedBeforeTour;
 
     RacingHistory(Random random) {
         super(random, new Scenario(random));
@@ -150,6 +155,8 @@ final class RacingHistory extends History {
         for (Fate fate : fates.values()) {
             fate.held = false;
             fate.rejected = false;
+            // A crash brings back what had just left.
+            fate.missed = false;
             fate.accountedFor |= !fate.sent.survivesRestartIn(settings());
             if (fate.goneWithBatches > rig.store.writtenBatches()) {
                 fate.goneWithBatches = NOT_YET;
@@ -159,7 +166,33 @@ final class RacingHistory extends History {
         lastIdByPriority.clear();
         unanswered.clear();
         openRequests = 0;
+        tour = null;
         rig.run(() -> {});
+    }
+
+    @Override
+    void browse() {
+        if (tour == null) {
+            tour = new Tour(rig, random, 0);
+            confirmedBeforeTour =
+                    fates.values().stream().filter(fate -> fate.confirmed).toList();
+        }
+        if (!tour.isOver() && !tour.isWaiting()) {
+            tour.askForNextPage();
+        }
+    }
+
+    private void checkTour() {
+        List<Integer> ids = tour.items.stream()
+                .filter(item -> item.state() != BrowsePage.State.LEAVING)
+                .filter(item -> item.deliveryCount() == 0 || !scenario.has(Scenario.Feature.RETRY))
+                .map(item -> Sent.idOf(item.message()))
+                .toList();
+        assertThat(ids).doesNotHaveDuplicates();
+        for (Fate fate : confirmedBeforeTour) {
+            fate.missed |= !fate.delivered && !ids.contains(fate.sent.id());
+        }
+        tour = null;
     }
 
     @Override
@@ -174,6 +207,7 @@ final class RacingHistory extends History {
     @Override
     void delivered(Delivery delivery) {
         Fate fate = fates.get(delivery.id());
+        assertFalse(fate.missed, () -> fate.sent + " was in the queue, and browsing missed it");
         assertFalse(fate.held, () -> fate.sent + " is held by two consumers");
         assertFalse(fate.rejected, () -> fate.sent + " was rejected");
         assertEquals(NOT_YET, fate.goneWithBatches, () -> fate.sent + " was acknowledged or purged");
@@ -200,11 +234,15 @@ final class RacingHistory extends History {
         for (int steps = random.nextInt(stepsPerCommand); steps > 0; steps--) {
             rig.step();
         }
+        if (tour != null && tour.isOver()) {
+            checkTour();
+        }
     }
 
     @Override
     void checkAtRest() {
         clients.checkNobodyWaitsInVain();
+        assertTrue(tour == null || !tour.isWaiting(), "a page never came");
         assertEquals(0, openRequests, "purges and transactions without an answer");
         assertEquals(clients.held.size(), rig.core.status().unacknowledged());
         assertEquals(0, rig.core.status().leaving());
@@ -239,5 +277,6 @@ final class RacingHistory extends History {
         erased = true;
         super.erase();
         assertThat(unanswered).isEmpty();
+        assertTrue(tour == null || !tour.isWaiting(), "a page never came");
     }
 }

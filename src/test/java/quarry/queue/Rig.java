@@ -24,6 +24,7 @@ final class Rig implements Effects {
     long nowMillis = 1_000_000;
     long keptBytes = Long.MAX_VALUE;
     int readAheadBytes = 1 << 20;
+    boolean paused;
     int dropped;
     int duplicates;
     int flushes;
@@ -97,6 +98,11 @@ final class Rig implements Effects {
         underWay.add(() -> run(callback));
     }
 
+    void setPaused(boolean value) {
+        paused = value;
+        run(() -> core.setPaused(value));
+    }
+
     void restart() {
         run(core::halt);
         rest();
@@ -110,6 +116,7 @@ final class Rig implements Effects {
         flushes = survivingBatches;
         core = new QueueCore(identity, core.settings(), this, ++nowMillis);
         core.recover(store);
+        core.setPaused(paused);
     }
 
     /** Deletes the queue. A write that is under way goes first, as the store keeps their order. */
