@@ -16,7 +16,7 @@ import quarry.perf.PerfCommand;
         mixinStandardHelpOptions = true,
         versionProvider = Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {ServeCommand.class, PerfCommand.class})
+        subcommands = {ServeCommand.class, RestoreCommand.class, PerfCommand.class})
 public final class QuarryCommand {
     public static void main(String... args) {
         System.exit(commandLine().execute(args));

@@ -25,6 +25,9 @@ import quarry.store.StoreException;
  */
 final class DataFolder implements AutoCloseable {
     static final int FORMAT_VERSION = 1;
+    static final String IDENTITY = "identity";
+    static final String DATABASE = "store";
+    static final String LOCK = "lock";
 
     private final Path path;
     private final FileChannel lock;
@@ -36,10 +39,8 @@ final class DataFolder implements AutoCloseable {
 
     static DataFolder claim(Path path) {
         try {
-            Files.createDirectories(path);
-            DataFolder folder = new DataFolder(path, FileChannel.open(path.resolve("lock"), CREATE, WRITE));
+            DataFolder folder = lock(path);
             try {
-                folder.takeLock();
                 folder.checkFormat();
                 return folder;
             } catch (IOException | RuntimeException e) {
@@ -51,7 +52,20 @@ final class DataFolder implements AutoCloseable {
         }
     }
 
-    private static String describe(IOException failure) {
+    /** Keeps brokers out of the folder, whatever is in it. */
+    static DataFolder lock(Path path) throws IOException {
+        Files.createDirectories(path);
+        DataFolder folder = new DataFolder(path, FileChannel.open(path.resolve(LOCK), CREATE, WRITE));
+        try {
+            folder.takeLock();
+            return folder;
+        } catch (IOException | RuntimeException e) {
+            folder.close();
+            throw e;
+        }
+    }
+
+    static String describe(IOException failure) {
         if (failure instanceof AccessDeniedException) {
             return "permission denied";
         }
@@ -113,18 +127,22 @@ final class DataFolder implements AutoCloseable {
         }
     }
 
-    private static void sync(Path fileOrFolder) throws IOException {
+    static void sync(Path fileOrFolder) throws IOException {
         try (FileChannel channel = FileChannel.open(fileOrFolder)) {
             channel.force(true);
         }
     }
 
     private Path identityFile() {
-        return path.resolve("identity");
+        return path.resolve(IDENTITY);
+    }
+
+    Path path() {
+        return path;
     }
 
     Path database() {
-        return path.resolve("store");
+        return path.resolve(DATABASE);
     }
 
     @Override

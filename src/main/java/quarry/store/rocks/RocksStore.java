@@ -15,6 +15,7 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
+import quarry.store.Backups;
 import quarry.store.Batch;
 import quarry.store.Store;
 import quarry.store.StoreException;
@@ -32,6 +33,7 @@ public final class RocksStore implements Store, AutoCloseable {
     private final Database database;
     private final Consumer<StoreException> onFailure;
     private final long lastCrashMillis;
+    private final Checkpoints checkpoints;
     private final Reclaimer reclaimer;
     private final GroupCommitter committer;
     private final ExecutorService writer = Executors.newSingleThreadExecutor(named("store-writer"));
@@ -46,6 +48,7 @@ public final class RocksStore implements Store, AutoCloseable {
         this.folder = folder;
         this.database = database;
         this.onFailure = onFailure;
+        checkpoints = new Checkpoints(database, folder.path());
         database.emptySpill();
         lastCrashMillis = readLastCrash(database);
         recordRun(true);
@@ -132,6 +135,10 @@ public final class RocksStore implements Store, AutoCloseable {
         }
     }
 
+    public Backups backups() {
+        return checkpoints;
+    }
+
     public StoreStatistics statistics() {
         return new StoreStatistics(
                 committer.commits.get(), committer.syncs.get(), committer.writtenBytes.get(), reclaimer.diskBytes());
@@ -140,6 +147,7 @@ public final class RocksStore implements Store, AutoCloseable {
     /** Writes and syncs all that was submitted, then closes the files. */
     @Override
     public void close() {
+        checkpoints.close();
         committer.stop();
         awaitEnd(writer);
         awaitEnd(readers);

@@ -1,0 +1,28 @@
+package quarry.store.rocks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Works on a folder and all that is in it. Symbolic links are not followed. */
+final class FileTrees {
+    private FileTrees() {}
+
+    /** Each folder comes after its contents, and {@code root} last. */
+    static List<Path> deepestFirst(Path root) throws IOException {
+        try (Stream<Path> paths = Files.walk(root)) {
+            return paths.sorted(Comparator.reverseOrder()).toList();
+        }
+    }
+
+    static void delete(Path root) throws IOException {
+        if (Files.exists(root)) {
+            for (Path path : deepestFirst(root)) {
+                Files.delete(path);
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package quarry.store.rocks;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.zip.ZipException;
+import quarry.store.StoreException;
+
+/** Turns a backup into a data folder. All of it is unpacked, checked and synced aside before any is put in place. */
+public final class Restore {
+    /** An empty file in a data folder that came from a backup, and so knows less than its cluster may believe. */
+    public static final String MARKER = "restored";
+
+    private static final String DRAFT = "restoring";
+
+    /** What a fresh volume has, or an interrupted restore leaves. */
+    private static final Set<String> NOT_DATA = Set.of("lost+found", DataFolder.LOCK, DRAFT);
+
+    private Restore() {}
+
+    /** A refusal or a failure is a {@link StoreException}, and leaves no data in the folder. */
+    public static void run(Path archive, Path dataFolder) {
+        if (!Files.isRegularFile(archive) || !Files.isReadable(archive)) {
+            throw new StoreException("there is no readable file " + archive);
+        }
+        try {
+            requireEmpty(dataFolder);
+            DataFolder locked = DataFolder.lock(dataFolder);
+            try (locked) {
+                // A broker may have come and gone since the first look.
+                requireEmpty(dataFolder);
+                restore(archive, dataFolder);
+            }
+        } catch (ZipException | EOFException e) {
+            throw new StoreException(archive + " is cut short, damaged or no backup: " + e.getMessage(), e);
+        } catch (IOException e) {
+            throw new StoreException("cannot restore into " + dataFolder + ": " + DataFolder.describe(e), e);
+        }
+    }
+
+    private static void requireEmpty(Path folder) throws IOException {
+        if (Files.isDirectory(folder)) {
+            try (Stream<Path> entries = Files.list(folder)) {
+                if (entries.anyMatch(entry -> !NOT_DATA.contains(String.valueOf(entry.getFileName())))) {
+                    throw new StoreException("the data folder " + folder + " is not empty; restore into a new one");
+                }
+            }
+        }
+    }
+
+    private static void restore(Path archive, Path dataFolder) throws IOException {
+        Path draft = dataFolder.resolve(DRAFT);
+        FileTrees.delete(draft);
+        try {
+            // Makes the store's folder, with its permissions.
+            DataFolder.claim(draft).close();
+            Archive.unpack(archive, draft);
+            // Refuses a newer format.
+            DataFolder.claim(draft).close();
+            Files.createFile(draft.resolve(MARKER));
+            for (Path path : FileTrees.deepestFirst(draft)) {
+                DataFolder.sync(path);
+            }
+            // The store goes first: a broker that finds it alone has all the data.
+            for (String name : new String[] {DataFolder.DATABASE, MARKER, DataFolder.IDENTITY}) {
+                Files.move(draft.resolve(name), dataFolder.resolve(name), ATOMIC_MOVE);
+            }
+            DataFolder.sync(dataFolder);
+        } finally {
+            FileTrees.delete(draft);
+        }
+    }
+}
