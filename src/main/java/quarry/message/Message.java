@@ -22,27 +22,31 @@ public final class Message {
     /** What a message costs the heap beyond its bytes: this object, the array's header and a reference to it. */
     private static final int OVERHEAD_BYTES = 56;
 
+    // The bits of the marks. They are stored, so they never change.
+    private static final int DEAD_LETTERED = 1;
+    private static final int MOVED = 2;
+
     private final byte[] bytes;
     private final long receivedAtMillis;
     private final int bodyOffset;
     private final short propertiesOffset;
     private final byte priority;
     private final boolean persistent;
-    private final boolean deadLettered;
+    private final byte marks;
 
     /** Takes over {@code bytes}, and checks that the properties end where the body begins. */
     public Message(byte[] bytes, int bodyOffset, long receivedAtMillis) {
-        this(bytes, bodyOffset, receivedAtMillis, false);
+        this(bytes, bodyOffset, receivedAtMillis, 0);
     }
 
-    private Message(byte[] bytes, int bodyOffset, long receivedAtMillis, boolean deadLettered) {
+    private Message(byte[] bytes, int bodyOffset, long receivedAtMillis, int marks) {
         ByteReader reader = new ByteReader(bytes, 0, bodyOffset);
         reader.skip(reader.readOctet());
         reader.skip(reader.readOctet());
         this.bytes = bytes;
         this.receivedAtMillis = receivedAtMillis;
         this.bodyOffset = bodyOffset;
-        this.deadLettered = deadLettered;
+        this.marks = (byte) marks;
         this.propertiesOffset = (short) reader.position();
 
         int deliveryMode = 0;
@@ -66,14 +70,14 @@ public final class Message {
     /** Reads what {@link #writeTo} wrote. */
     public static Message readFrom(ByteReader reader) {
         long receivedAtMillis = reader.readLong();
-        boolean deadLettered = reader.readOctet() != 0;
+        int marks = reader.readOctet();
         int bodyOffset = reader.readInt();
-        return new Message(reader.readLongString(), bodyOffset, receivedAtMillis, deadLettered);
+        return new Message(reader.readLongString(), bodyOffset, receivedAtMillis, marks);
     }
 
     public void writeTo(ByteWriter writer) {
         writer.writeLong(receivedAtMillis)
-                .writeBit(deadLettered)
+                .writeOctet(marks)
                 .writeInt(bodyOffset)
                 .writeLongString(bytes);
     }
@@ -172,16 +176,32 @@ public final class Message {
 
     /** The same message as if it had arrived at another time, from which its time to live then counts. */
     public Message receivedAt(long epochMillis) {
-        return new Message(bytes, bodyOffset, epochMillis, deadLettered);
+        return new Message(bytes, bodyOffset, epochMillis, marks);
     }
 
     /** Whether the broker wrote the {@code x-death} header. What a publisher puts there is not believed. */
     public boolean isDeadLettered() {
-        return deadLettered;
+        return (marks & DEAD_LETTERED) != 0;
     }
 
     public Message deadLetteredAt(long epochMillis) {
-        return new Message(bytes, bodyOffset, epochMillis, true);
+        return new Message(bytes, bodyOffset, epochMillis, DEAD_LETTERED);
+    }
+
+    /** Whether an operator moved it from another queue. It is then no duplicate, and must push no other message out. */
+    public boolean isMoved() {
+        return (marks & MOVED) != 0;
+    }
+
+    public Message moved() {
+        return new Message(bytes, bodyOffset, receivedAtMillis, marks | MOVED);
+    }
+
+    /** The same message with no more than the beginning of its body. */
+    public Message withBodyCutTo(int maxBytes) {
+        return bodySize() <= maxBytes
+                ? this
+                : new Message(Arrays.copyOf(bytes, bodyOffset + maxBytes), bodyOffset, receivedAtMillis, marks);
     }
 
     public Message withAddress(ShortString exchange, ShortString routingKey) {
@@ -218,7 +238,7 @@ public final class Message {
                 .writeBytes(bytes, to, bytes.length - to)
                 .finish();
         BigEndian.putShort(changed, from < propertiesOffset ? propertiesOffset + growth : propertiesOffset, flags);
-        return new Message(changed, bodyOffset + growth, receivedAtMillis, deadLettered);
+        return new Message(changed, bodyOffset + growth, receivedAtMillis, marks);
     }
 
     private int flags() {

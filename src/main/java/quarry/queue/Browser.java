@@ -1,7 +1,6 @@
 package quarry.queue;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -50,15 +49,6 @@ final class Browser {
         return lane == null || lane.readyCount() + lane.heldCount() == 0 ? null : new LaneView(lane, place)::read;
     }
 
-    private static Message cut(Message message, int maxBodyBytes) {
-        if (message.bodySize() <= maxBodyBytes) {
-            return message;
-        }
-        byte[] bytes = Arrays.copyOf(message.bytes(), message.bodyOffset() + maxBodyBytes);
-        Message beginning = new Message(bytes, message.bodyOffset(), message.receivedAtMillis());
-        return message.isDeadLettered() ? beginning.deadLetteredAt(message.receivedAtMillis()) : beginning;
-    }
-
     /** The making of one page. */
     private final class Walk {
         private final Browse request;
@@ -93,7 +83,7 @@ final class Browser {
                     finish(next.place().toCursor(context.identity.id()));
                     return;
                 }
-                Message shown = cut(next.message(), request.maxBodyBytes());
+                Message shown = next.message().withBodyCutTo(request.maxBodyBytes());
                 items.add(new Item(
                         shown, next.message().bodySize(), next.state(), next.redelivered(), next.deliveryCount()));
                 bytes += shown.memoryBytes();

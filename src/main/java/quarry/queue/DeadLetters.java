@@ -3,8 +3,10 @@ package quarry.queue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import quarry.message.FieldTable;
 import quarry.message.FieldTable.Entry;
+import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.Message;
 import quarry.message.Property;
@@ -105,6 +107,31 @@ public final class DeadLetters {
             queues.add(String.valueOf(death.get(QUEUE)));
         }
         return queues;
+    }
+
+    /** The queue where a message died last, and the exchange and key with which it had come there. */
+    public record LastDeath(String queue, ShortString exchange, ShortString routingKey) {}
+
+    /** Null if the header is missing or malformed. A publisher may have written it, as when it came from elsewhere. */
+    public static @Nullable LastDeath lastDeathOf(Message message) {
+        FieldValue first = firstOf(message.headers().get(DEATHS));
+        if (first == null || first.type() != FieldType.TABLE) {
+            return null;
+        }
+        FieldTable death = first.asTable();
+        ShortString queue = textOf(death.get(QUEUE));
+        ShortString exchange = textOf(death.get(EXCHANGE));
+        ShortString key = textOf(firstOf(death.get(ROUTING_KEYS)));
+        return queue == null || exchange == null || key == null ? null : new LastDeath(queue.toString(), exchange, key);
+    }
+
+    private static @Nullable FieldValue firstOf(@Nullable FieldValue array) {
+        List<FieldValue> values = array != null && array.type() == FieldType.ARRAY ? array.asList() : List.of();
+        return values.isEmpty() ? null : values.get(0);
+    }
+
+    private static @Nullable ShortString textOf(@Nullable FieldValue value) {
+        return value == null ? null : value.asShortString();
     }
 
     private static List<FieldValue> deathsOf(Message message) {

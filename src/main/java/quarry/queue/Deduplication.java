@@ -67,9 +67,9 @@ final class Deduplication {
         return context.settings.deduplicationMillis() > 0 && publication.origin != Publication.Origin.DEAD_LETTER;
     }
 
-    /** A dead letter has no key, also when it comes by way of a delayed exchange. */
+    /** A moved message has no key. Nor has a dead letter, also when it comes by way of a delayed exchange. */
     static @Nullable ByteBuffer keyOf(Message message) {
-        if (message.isDeadLettered()) {
+        if (message.isDeadLettered() || message.isMoved()) {
             return null;
         }
         FieldValue header = message.headers().get(KEY_HEADER);

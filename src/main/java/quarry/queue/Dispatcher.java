@@ -66,6 +66,9 @@ final class Dispatcher {
             Message message = served ? take(fetch.acknowledgement()) : null;
             if (message != null) {
                 fetch.deliver(position, message, redelivered, backlog.ready.count());
+                if (fetch.wantsMore()) {
+                    continue;
+                }
             } else if (served && hasReady()) {
                 return;
             } else {

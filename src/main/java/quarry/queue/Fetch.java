@@ -13,5 +13,10 @@ public interface Fetch {
 
     void deliver(long position, Message message, boolean redelivered, long remaining);
 
+    /** Asked after each delivery. A fetch that says yes gets the next message too, or {@link #empty}. */
+    default boolean wantsMore() {
+        return false;
+    }
+
     void empty();
 }

@@ -171,7 +171,7 @@ final class Intake {
 
     /** Consumers that are waiting get the chance to make room first. */
     boolean hasRoomFor(long messages, long bodyBytes) {
-        if (context.settings.length().overflow() == Overflow.DROP_HEAD || fits(messages, bodyBytes)) {
+        if (fits(messages, bodyBytes)) {
             return true;
         }
         parts.dispatcher.dispatch();

@@ -90,7 +90,8 @@ public final class QueueCore {
     /** Whether a transaction's messages fit under the length limit. */
     public boolean hasRoomFor(TransactionPart part) {
         long bodyBytes = part.messages().stream().mapToLong(Message::bodySize).sum();
-        return part.messages().isEmpty() || intake.hasRoomFor(part.messages().size(), bodyBytes);
+        return !part.mayBeRefusedBy(context.settings)
+                || intake.hasRoomFor(part.messages().size(), bodyBytes);
     }
 
     /**

@@ -22,6 +22,13 @@ public record TransactionPart(List<Message> messages, List<Settlement> settlemen
                         .toList());
     }
 
+    /** Whether a full queue refuses this. One that drops its head refuses only moves, which must lose nothing. */
+    public boolean mayBeRefusedBy(QueueSettings settings) {
+        return !messages.isEmpty()
+                && (settings.length().overflow() != QueueSettings.Overflow.DROP_HEAD
+                        || messages.get(0).isMoved());
+    }
+
     public boolean isEmpty() {
         return messages.isEmpty() && settlements.isEmpty();
     }
