@@ -14,24 +14,29 @@ import org.jspecify.annotations.Nullable;
 import quarry.broker.Broker;
 import quarry.broker.Loop;
 import quarry.broker.Loops;
+import quarry.net.ClientSocket;
+import quarry.net.Port;
+import quarry.net.Preamble;
 
-/** One event loop's share of the AMQP port and its connections. */
+/** One event loop's share of an AMQP port and its connections. */
 final class Acceptor extends AbstractVerticle implements Loops.Resident {
     /** Room for all clients of a restarted broker to come back at once. */
     private static final int ACCEPT_BACKLOG = 4096;
 
     private final Broker broker;
+    private final Port port;
     private final NetServerOptions options;
     private final Set<Connection> connections = new HashSet<>();
     private @Nullable Loop loop;
     private @Nullable NetServer server;
     private boolean stopping;
 
-    Acceptor(Broker broker, String host, int port) {
+    Acceptor(Broker broker, Port port, int numberToBind) {
         this.broker = broker;
+        this.port = port;
         this.options = new NetServerOptions()
-                .setHost(host)
-                .setPort(port)
+                .setHost(port.host())
+                .setPort(numberToBind)
                 .setAcceptBacklog(ACCEPT_BACKLOG)
                 .setTcpNoDelay(true)
                 // Finds the dead peers among clients that have turned heartbeats off.
@@ -41,16 +46,19 @@ final class Acceptor extends AbstractVerticle implements Loops.Resident {
     @Override
     public void start(Promise<Void> started) {
         loop = broker.loops().current();
-        server = vertx.createNetServer(options).connectHandler(this::accept);
+        server = vertx.createNetServer(options)
+                .connectHandler(accepted -> Preamble.run(port, accepted, socket -> accept(accepted, socket)));
         server.listen().<Void>mapEmpty().onComplete(started);
     }
 
-    private void accept(NetSocket socket) {
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void accept(NetSocket accepted, ClientSocket socket) {
         if (stopping) {
-            socket.close();
+            socket.channel().close();
             return;
         }
-        Connection connection = new Connection(broker, loop(), socket);
+        socket.channel().attr(Transport.SOCKET).set(socket);
+        Connection connection = new Connection(broker, loop(), accepted);
         connections.add(connection);
         connection.ended().onComplete(done -> connections.remove(connection));
     }

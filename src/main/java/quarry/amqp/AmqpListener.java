@@ -4,8 +4,9 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import quarry.broker.Broker;
+import quarry.net.Port;
 
-/** The AMQP port. Every event loop accepts connections on it. */
+/** An AMQP port. Every event loop accepts connections on it. */
 public final class AmqpListener {
     /** Vert.x lets the servers that ask for the same negative port share one free port. */
     private static final AtomicInteger FREE_PORT_KEYS = new AtomicInteger(-1000);
@@ -18,11 +19,14 @@ public final class AmqpListener {
         this.acceptors = acceptors;
     }
 
-    /** Port zero picks a free one. */
     public static Future<AmqpListener> start(Broker broker, String host, int port) {
-        int wanted = port == 0 ? FREE_PORT_KEYS.decrementAndGet() : port;
+        return start(broker, Port.plain(host, port));
+    }
+
+    public static Future<AmqpListener> start(Broker broker, Port port) {
+        int wanted = port.number() == 0 ? FREE_PORT_KEYS.decrementAndGet() : port.number();
         return broker.loops()
-                .deployOnEach(() -> new Acceptor(broker, host, wanted))
+                .deployOnEach(() -> new Acceptor(broker, port, wanted))
                 .map(acceptors -> new AmqpListener(broker, acceptors));
     }
 

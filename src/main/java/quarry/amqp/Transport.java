@@ -10,6 +10,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.stream.ChunkedWriteHandler;
+import io.netty.util.AttributeKey;
 import io.vertx.core.net.NetSocket;
 import io.vertx.core.net.impl.NetSocketInternal;
 import java.net.InetSocketAddress;
@@ -19,11 +20,9 @@ import quarry.amqp.wire.FrameWriter;
 import quarry.broker.Loop;
 import quarry.message.ByteWriter;
 import quarry.message.Message;
+import quarry.net.ClientSocket;
 
-/**
- * A connection's socket. It sits in Netty's pipeline ahead of Vert.x's handler, which would copy each read once more.
- * Frames are gathered during a turn and sent at its end.
- */
+/** A connection's socket. Frames are gathered during a turn and sent at its end. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which the peer of this class hears.
 final class Transport extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = Logger.getLogger(Transport.class);
@@ -33,11 +32,16 @@ final class Transport extends ChannelInboundHandlerAdapter {
 
     private static final int MAX_READ_BYTES = 256 * 1024;
 
+    /** TLS hands over one record at a time. Up to this much of them is handled as one batch, as a plain read is. */
+    private static final int RECORD_BATCH_BYTES = 128 * 1024;
+
     /** Frames go out before the turn's end once they are this many, so the client can start on them. */
     private static final int SEND_BYTES = 128 * 1024;
 
     /** The socket counts as full when this much is waiting beyond the kernel's buffer. */
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
+
+    static final AttributeKey<ClientSocket> SOCKET = AttributeKey.valueOf("client socket");
 
     interface Peer {
         void bytesArrived();
@@ -54,27 +58,36 @@ final class Transport extends ChannelInboundHandlerAdapter {
     private final Peer peer;
     private final Channel channel;
     private final ChannelHandlerContext context;
-    private final InetSocketAddress remote;
+    private final ClientSocket socket;
+    private final int batchBytes;
     private final Runnable flush = this::flush;
+    private int unannouncedBytes;
     private boolean flushPlanned;
     private boolean hasRead;
     private boolean hasWritten;
 
-    Transport(Loop loop, NetSocket socket, Peer peer) {
+    Transport(Loop loop, NetSocket accepted, Peer peer) {
         this.loop = loop;
         this.peer = peer;
-        ChannelHandlerContext vertxHandler = ((NetSocketInternal) socket).channelHandlerContext();
-        channel = vertxHandler.channel();
-        remote = (InetSocketAddress) channel.remoteAddress();
+        socket = ((NetSocketInternal) accepted)
+                .channelHandlerContext()
+                .channel()
+                .attr(SOCKET)
+                .get();
+        batchBytes = socket.tls().isPresent() ? RECORD_BATCH_BYTES : 1;
+        channel = socket.channel();
         channel.config()
                 .setWriteBufferWaterMark(UNSENT_BYTES)
                 .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 4096, MAX_READ_BYTES));
-        channel.pipeline().addBefore(vertxHandler.name(), "amqp", this);
-        context = channel.pipeline().context(this);
+        context = socket.attach(this);
+    }
+
+    ClientSocket socket() {
+        return socket;
     }
 
     InetSocketAddress remote() {
-        return remote;
+        return socket.remote();
     }
 
     void limitFramesTo(int maxFrameBytes) {
@@ -86,10 +99,25 @@ final class Transport extends ChannelInboundHandlerAdapter {
     public void channelRead(ChannelHandlerContext source, Object message) {
         ByteBuf bytes = (ByteBuf) message;
         try {
+            unannouncedBytes += bytes.readableBytes();
             input.append(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
         } finally {
             bytes.release();
         }
+        if (unannouncedBytes >= batchBytes) {
+            announceBytes();
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext source) {
+        if (unannouncedBytes > 0) {
+            announceBytes();
+        }
+    }
+
+    private void announceBytes() {
+        unannouncedBytes = 0;
         hasRead = true;
         peer.bytesArrived();
     }
@@ -176,7 +204,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
             context.writeAndFlush(drain(output, channel.alloc()), context.voidPromise());
         } catch (OutOfMemoryError e) {
             // Only the socket buffers' memory: a full heap ends the process. Closing gives some of it back.
-            LOG.warnf("The connection from %s is closed: %s", remote, e.getMessage());
+            LOG.warnf("The connection from %s is closed: %s", remote(), e.getMessage());
             context.close();
         }
     }

@@ -10,6 +10,8 @@ import quarry.perf.load.Scenario;
 
 /** The standard scenarios, each written as the options that it stands for. */
 final class NamedScenarios {
+    static final String TLS = "tls";
+
     private static final Map<String, String> OPTIONS = new LinkedHashMap<>();
 
     static {
@@ -40,6 +42,7 @@ final class NamedScenarios {
         define("quorum", "--size 1024 --queue-type quorum", durable);
         define("delay", "--size 256 --exchange direct --delay 250 --rate 10000", durable);
         define("deduplication", "--size 1024 --resend-every 10", durable);
+        define(TLS, "--size 1024", durable);
     }
 
     private NamedScenarios() {}

@@ -45,6 +45,13 @@ public final class PerfCommand implements Callable<Integer> {
     @Option(names = "--uri", paramLabel = "URI", description = "The broker (default: amqp://guest:guest@127.0.0.1).")
     String uri = "amqp://127.0.0.1";
 
+    @Option(
+            names = "--ca",
+            paramLabel = "FILE",
+            description = "For amqps: the authorities to trust (default: the JDK's).")
+    @Nullable
+    Path authorities;
+
     @Option(names = "--broker-pid", paramLabel = "PID", description = "Also report this process's CPU and memory.")
     @Nullable
     Long brokerPid;
@@ -86,7 +93,11 @@ public final class PerfCommand implements Callable<Integer> {
             NamedScenarios.apply(name, given);
         }
         scenario.validate();
-        Run run = new Run(name == null ? "custom" : name, scenario, Endpoint.parse(uri), brokerProcess(), err);
+        Endpoint endpoint = Endpoint.parse(uri, authorities);
+        if (NamedScenarios.TLS.equals(name) && endpoint.tls() == null) {
+            throw new IllegalArgumentException("the scenario tls needs an amqps:// URI");
+        }
+        Run run = new Run(name == null ? "custom" : name, scenario, endpoint, brokerProcess(), err);
         Result result = Interruptible.call(run::perform);
         if (!json) {
             return result.toText();

@@ -8,16 +8,13 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.OptionalInt;
-import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
-import quarry.amqp.AmqpListener;
 import quarry.broker.Broker;
 import quarry.broker.BrokerSettings;
 import quarry.store.StoreException;
 import quarry.store.rocks.RocksStore;
 
-/** Starts the store, the broker and its listener, each on top of the last, and stops them in the opposite order. */
+/** Starts the store, the broker and its ports, each on top of the last, and stops them in the opposite order. */
 @Singleton
 final class Node {
     private static final Logger LOG = Logger.getLogger(Node.class);
@@ -34,23 +31,25 @@ final class Node {
     private final Settings settings;
     private final Vertx vertx;
     private final MeterRegistry registry;
+    private final Ports ports;
     private final Deque<Runnable> stopSteps = new ArrayDeque<>();
     private volatile State state = State.STARTING;
 
-    Node(Settings settings, Vertx vertx, MeterRegistry registry) {
+    Node(Settings settings, Vertx vertx, MeterRegistry registry, Ports ports) {
         this.settings = settings;
         this.vertx = vertx;
         this.registry = registry;
+        this.ports = ports;
     }
 
     State state() {
         return state;
     }
 
-    /** Returns the AMQP port, or nothing if a stop came first. After a failure, {@link #stop} undoes what was done. */
-    synchronized OptionalInt start() {
+    /** Returns false if a stop came first. After a failure, {@link #stop} undoes what was done. */
+    synchronized boolean start() {
         if (state != State.STARTING) {
-            return OptionalInt.empty();
+            return false;
         }
         RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
         stopSteps.push(store::close);
@@ -65,11 +64,11 @@ final class Node {
         stopSteps.push(new ResourceMonitor(broker.alarms(), settings.dataDir(), settings.diskFreeLimit())::close);
         new NodeMeters(registry).register(broker, store);
 
-        AmqpListener listener = listen(broker);
-        stopSteps.push(() -> await(listener.stop()));
+        stopSteps.push(() -> await(ports.close()));
+        await(ports.open(broker));
 
         state = State.SERVING;
-        return OptionalInt.of(listener.port());
+        return true;
     }
 
     synchronized void stop() {
@@ -89,14 +88,6 @@ final class Node {
         } catch (RuntimeException e) {
             LOG.fatal("Quarry could not stop cleanly", e);
             Runtime.getRuntime().halt(Server.FAILED);
-        }
-    }
-
-    private AmqpListener listen(Broker broker) {
-        try {
-            return await(AmqpListener.start(broker, settings.bind(), settings.amqpPort()));
-        } catch (CompletionException e) {
-            throw new StartupException(StartupFailure.cannotListen("AMQP", settings.address(settings.amqpPort()), e));
         }
     }
 

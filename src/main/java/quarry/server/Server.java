@@ -2,7 +2,6 @@ package quarry.server;
 
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
-import io.quarkus.vertx.http.HttpServer;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -16,12 +15,12 @@ public final class Server implements QuarkusApplication {
 
     private final Settings settings;
     private final Node node;
-    private final HttpServer http;
+    private final Ports ports;
 
-    Server(Settings settings, Node node, HttpServer http) {
+    Server(Settings settings, Node node, Ports ports) {
         this.settings = settings;
         this.node = node;
-        this.http = http;
+        this.ports = ports;
     }
 
     /** Serves until the process is told to stop, and returns its exit status. */
@@ -52,18 +51,17 @@ public final class Server implements QuarkusApplication {
 
     @Override
     public int run(String... args) {
-        node.start().ifPresent(this::logListening);
+        if (node.start()) {
+            logListening();
+        }
         Quarkus.waitForExit();
         return 0;
     }
 
-    private void logListening(int amqpPort) {
-        int metricsPort = settings.metricsPort() == 0 ? http.getManagementPort() : settings.metricsPort();
+    private void logListening() {
         Logger.getLogger(Server.class)
                 .infof(
-                        "Quarry is listening for AMQP on %s and for metrics on %s, with its data in %s",
-                        settings.address(amqpPort),
-                        settings.address(metricsPort),
-                        settings.dataDir().toAbsolutePath().normalize());
+                        "Quarry is listening %s, with its data in %s",
+                        ports.describe(), settings.dataDir().toAbsolutePath().normalize());
     }
 }

@@ -3,6 +3,8 @@ package quarry.server;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.spi.Converter;
 
 /** Reads the values of {@link Settings}. A refusal's message continues a sentence that starts with the setting's name. */
@@ -43,6 +45,17 @@ public final class SettingTypes {
             }
             throw refusal("a size above zero, such as 512K, 64M or 2G", text);
         }
+    }
+
+    /** A constant of an enum, by its name in either case. */
+    static <E extends Enum<E>> E oneOf(E[] choices, String text) {
+        for (E choice : choices) {
+            if (choice.name().equalsIgnoreCase(text.strip())) {
+                return choice;
+            }
+        }
+        String names = Stream.of(choices).map(Enum::name).collect(Collectors.joining(", "));
+        throw refusal("one of " + names.toLowerCase(Locale.ROOT), text);
     }
 
     private static int wholeNumber(String text, int min, int max) {

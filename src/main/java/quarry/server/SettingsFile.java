@@ -1,14 +1,12 @@
 package quarry.server;
 
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import quarry.message.FileProblem;
 
 /** A file of {@code QUARRY_NAME=value} lines. It has no quotes or escapes, so any password can be written as it is. */
 final class SettingsFile {
@@ -56,17 +54,7 @@ final class SettingsFile {
                     .lines()
                     .toList();
         } catch (IOException e) {
-            throw new StartupException("cannot read the settings file " + file + ": " + reasonOf(e));
+            throw new StartupException("cannot read the settings file " + file + ": " + FileProblem.of(e));
         }
-    }
-
-    private static String reasonOf(IOException failure) {
-        if (failure instanceof NoSuchFileException) {
-            return "it does not exist";
-        }
-        if (failure instanceof AccessDeniedException) {
-            return "permission denied";
-        }
-        return failure instanceof CharacterCodingException ? "it is not UTF-8" : String.valueOf(failure.getMessage());
     }
 }

@@ -42,6 +42,9 @@ class NodeTest {
     Node node;
 
     @Inject
+    Ports ports;
+
+    @Inject
     HttpServer http;
 
     @Inject
@@ -56,7 +59,8 @@ class NodeTest {
     @Test
     @Order(2)
     void startedNodePassesEveryProbe() {
-        amqpPort = node.start().orElseThrow();
+        assertThat(node.start()).isTrue();
+        amqpPort = ports.all().get(0).port();
         assertThat(passingProbes()).containsExactly("live", "started", "ready");
     }
 

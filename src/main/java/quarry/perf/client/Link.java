@@ -9,6 +9,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import javax.net.ssl.SSLContext;
 import quarry.amqp.wire.FrameDecoder;
 import quarry.amqp.wire.FrameWriter;
 import quarry.message.ByteWriter;
@@ -25,23 +26,30 @@ final class Link {
     final FrameWriter out = new FrameWriter(MAX_FRAME_BYTES);
 
     private final SocketChannel socket;
+    private final Pipe pipe;
     private final SelectionKey key;
     private ByteBuffer view = ByteBuffer.allocate(0);
     private int sentBytes;
     private boolean congested;
 
-    private Link(SocketChannel socket, SelectionKey key) {
+    private Link(SocketChannel socket, Pipe pipe, SelectionKey key) {
         this.socket = socket;
+        this.pipe = pipe;
         this.key = key;
     }
 
     static Link open(Endpoint endpoint, Duration timeout, Selector selector) {
         try {
-            SocketChannel socket = SocketChannel.open();
-            socket.socket().connect(new InetSocketAddress(endpoint.host(), endpoint.port()), (int)
-                    Math.min(timeout.toMillis(), Integer.MAX_VALUE));
-            socket.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
-            return new Link(socket, socket.register(selector, SelectionKey.OP_READ));
+            int timeoutMillis = (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE);
+            SocketChannel socket = SocketChannel.open().setOption(StandardSocketOptions.TCP_NODELAY, true);
+            socket.socket().setSoTimeout(timeoutMillis);
+            socket.socket().connect(new InetSocketAddress(endpoint.host(), endpoint.port()), timeoutMillis);
+            SSLContext tls = endpoint.tls();
+            Pipe pipe = tls == null
+                    ? new Pipe.Plain(socket)
+                    : new TlsSocket(socket, tls.createSSLEngine(endpoint.host(), endpoint.port()));
+            socket.configureBlocking(false);
+            return new Link(socket, pipe, socket.register(selector, SelectionKey.OP_READ));
         } catch (UnknownHostException e) {
             throw RunFailure.of("cannot connect to %s: unknown host", endpoint);
         } catch (IOException e) {
@@ -55,13 +63,12 @@ final class Link {
 
     void read(ByteBuffer scratch) {
         try {
-            if (socket.read(scratch.clear()) < 0) {
+            if (!pipe.read(scratch, in)) {
                 throw new RunFailure("the broker dropped the connection");
             }
         } catch (IOException e) {
             throw lost(e);
         }
-        in.append(scratch.flip());
     }
 
     /** Sends what the socket takes, and returns whether that ended a congestion. */
@@ -73,14 +80,14 @@ final class Link {
         if (view.capacity() != bytes.array().length) {
             view = ByteBuffer.wrap(bytes.array());
         }
+        view.limit(Math.min(bytes.size(), sentBytes + MAX_WRITE_BYTES)).position(sentBytes);
+        boolean wasCongested = congested;
         try {
-            sentBytes += socket.write(view.limit(Math.min(bytes.size(), sentBytes + MAX_WRITE_BYTES))
-                    .position(sentBytes));
+            congested = !pipe.write(view) || view.position() < bytes.size();
         } catch (IOException e) {
             throw lost(e);
         }
-        boolean wasCongested = congested;
-        congested = sentBytes < bytes.size();
+        sentBytes = view.position();
         if (congested != wasCongested) {
             key.interestOps(SelectionKey.OP_READ | (congested ? SelectionKey.OP_WRITE : 0));
         }

@@ -1,0 +1,124 @@
+package quarry.server;
+
+import io.quarkus.runtime.StartupEvent;
+import io.quarkus.tls.CertificateUpdatedEvent;
+import io.quarkus.tls.TlsConfigurationRegistry;
+import io.quarkus.vertx.http.HttpServerOptionsCustomizer;
+import io.vertx.core.http.ClientAuth;
+import io.vertx.core.http.HttpServerOptions;
+import jakarta.enterprise.event.Event;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+import quarry.net.ClientCertificates;
+import quarry.net.PemException;
+import quarry.net.ServerTls;
+import quarry.net.TlsFiles;
+import quarry.net.TlsReloader;
+import quarry.server.TlsSettings.PlainPorts;
+
+/** Gives every port the same keys, HTTPS through Quarkus's TLS registry, and renews them when their files change. */
+@Singleton
+final class Tls implements HttpServerOptionsCustomizer {
+    private static final Logger LOG = Logger.getLogger(Tls.class);
+
+    /** As in {@code quarkus.http.tls-configuration-name}. The default configuration would also cover the metrics port. */
+    private static final String REGISTERED_NAME = "quarry";
+
+    private static final int POLL_SECONDS = 1;
+
+    private final Settings settings;
+    private final Event<CertificateUpdatedEvent> updates;
+    private final ClientCertificates clientCertificates;
+    private final Optional<TlsReloader> reloader;
+
+    /** Polls the files and makes the handshakes' signatures. It has no thread until it has work. */
+    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
+            Runtime.getRuntime().availableProcessors(), task -> new Thread(task, "tls"));
+
+    Tls(Settings settings, Event<CertificateUpdatedEvent> updates) {
+        this.settings = settings;
+        this.updates = updates;
+        this.clientCertificates = settings.tlsClientCerts().orElse(ClientCertificates.REQUIRED);
+        try {
+            this.reloader = filesOf(settings).map(TlsReloader::new);
+        } catch (PemException e) {
+            throw new StartupException("TLS: " + e.getMessage());
+        }
+    }
+
+    private static Optional<TlsFiles> filesOf(Settings settings) {
+        boolean hasCert = settings.tlsCert().isPresent();
+        need(hasCert, "QUARRY_TLS_CERT", settings.tlsKey().isPresent(), "QUARRY_TLS_KEY");
+        need(settings.tlsKey().isPresent(), "QUARRY_TLS_KEY", hasCert, "QUARRY_TLS_CERT");
+        need(settings.tlsCa().isPresent(), "QUARRY_TLS_CA", hasCert, "QUARRY_TLS_CERT");
+        need(
+                settings.tlsClientCerts().isPresent(),
+                "QUARRY_TLS_CLIENT_CERTS",
+                settings.tlsCa().isPresent(),
+                "QUARRY_TLS_CA");
+        need(settings.plainPorts() == PlainPorts.DISABLED, "QUARRY_PLAIN_PORTS=disabled", hasCert, "QUARRY_TLS_CERT");
+        return settings.tlsCert()
+                .map(chain -> new TlsFiles(chain, settings.tlsKey().orElseThrow(), settings.tlsCa()));
+    }
+
+    private static void need(boolean isSet, String setting, boolean otherIsSet, String other) {
+        if (isSet && !otherIsSet) {
+            throw new StartupException(setting + " needs " + other);
+        }
+    }
+
+    /** Runs before Quarkus opens its ports. */
+    void register(@Observes StartupEvent startup, TlsConfigurationRegistry registry) {
+        registry.register(REGISTERED_NAME, new RegisteredKeys(reloader.map(TlsReloader::keys)));
+    }
+
+    /** HTTP has no use for an optional certificate, and a browser would ask its user to pick one. */
+    @Override
+    public void customizeHttpsServer(HttpServerOptions options) {
+        if (settings.tlsCa().isPresent() && clientCertificates == ClientCertificates.REQUIRED) {
+            options.setClientAuth(ClientAuth.REQUIRED);
+        }
+    }
+
+    /** Absent without the TLS settings. */
+    Optional<ServerTls> forProtocols() {
+        return reloader.map(files -> new ServerTls(files::keys, clientCertificates, settings.tlsLoginFrom(), threads));
+    }
+
+    /** Of the certificate in use. For any thread. */
+    Optional<Instant> expiry() {
+        return reloader.map(files -> files.keys().certificate().getNotAfter().toInstant());
+    }
+
+    /** Call it once all ports are open, or one could miss a renewal. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void watchFiles() {
+        reloader.ifPresent(files -> {
+            files.announce();
+            threads.scheduleWithFixedDelay(() -> poll(files), POLL_SECONDS, POLL_SECONDS, TimeUnit.SECONDS);
+        });
+    }
+
+    private void poll(TlsReloader files) {
+        try {
+            files.poll().ifPresent(keys -> {
+                updates.fire(new CertificateUpdatedEvent(REGISTERED_NAME, new RegisteredKeys(Optional.of(keys))));
+                files.announce();
+            });
+        } catch (RuntimeException e) {
+            // The executor would end the polling without a word.
+            LOG.error("The TLS files could not be renewed", e);
+        }
+    }
+
+    /** Call it once the ports are closed. */
+    void stop() {
+        threads.shutdown();
+    }
+}
