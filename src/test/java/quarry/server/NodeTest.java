@@ -152,6 +152,7 @@ class NodeTest {
             return Map.of(
                     "quarry.data-dir", dataDir.toString(),
                     "quarry.amqp-port", "0",
+                    "quarkus.http.test-port", "0",
                     "quarkus.management.test-port", "0",
                     "quarry.default-user", "ops",
                     "quarry.default-pass", PASSWORD,

@@ -19,7 +19,7 @@ final class ServeProcess implements AutoCloseable {
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Pattern LISTENING =
-            Pattern.compile("AMQP on 127.0.0.1:(\\d+) and for metrics on 127.0.0.1:(\\d+)");
+            Pattern.compile("AMQP on 127.0.0.1:(\\d+).* and for metrics on 127.0.0.1:(\\d+)");
 
     record Ports(int amqp, int metrics) {}
 
@@ -34,7 +34,7 @@ final class ServeProcess implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("QUARRY_"));
-        builder.environment().putAll(Map.of("QUARRY_AMQP_PORT", "0", "QUARRY_METRICS_PORT", "0"));
+        builder.environment().putAll(Map.of("QUARRY_AMQP_PORT", "0", "QUARRY_HTTP_PORT", "0", "QUARRY_METRICS_PORT", "0"));
         builder.environment().putAll(settings);
         process = builder.start();
     }
