@@ -39,7 +39,7 @@ final class AmqpChannel {
         this.session = session;
         this.content = new ContentAssembler(session.unfinishedBytes());
         this.output = new ChannelOutput(connection, siblings, this);
-        this.channel = session.openChannel(output);
+        this.channel = session.openChannel(number, output);
         this.topology = new TopologyMethods(this, output, session.declarations());
         this.consumers = new ConsumerMethods(this, output, channel.receiver(), topology);
     }

@@ -111,6 +111,11 @@ final class ChannelOutput implements Channel.Listener {
     }
 
     @Override
+    public void revoked(BrokerException refusal) {
+        channel.fail(refusal, null);
+    }
+
+    @Override
     public void timedOut(long timeoutMillis) {
         String reason =
                 "delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. This timeout value"

@@ -6,6 +6,7 @@ import io.vertx.core.net.NetSocket;
 import java.util.HexFormat;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import quarry.amqp.wire.Frame;
@@ -19,6 +20,7 @@ import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.LogText;
 import quarry.message.ReplyCode;
+import quarry.topology.User;
 
 /**
  * One client's connection, from its first byte to its close. Frames are handled strictly in order: while a request waits
@@ -60,7 +62,7 @@ final class Connection implements Transport.Peer, Session.Listener {
         this.loop = loop;
         this.transport = new Transport(loop, socket, this);
         this.input = transport.input;
-        this.handshake = new Handshake(broker, transport);
+        this.handshake = new Handshake(broker, transport, this);
         this.deadline = loop.schedule(Handshake.TIMEOUT_SECONDS, TimeUnit.SECONDS, () -> {
             if (state == State.OPENING) {
                 drop("the handshake did not finish within " + Handshake.TIMEOUT_SECONDS + " s");
@@ -158,7 +160,7 @@ final class Connection implements Transport.Peer, Session.Listener {
                 close();
             }
         } else if (state == State.OPENING) {
-            Session session = handshake.advance(method, arguments, this);
+            Session session = handshake.advance(method, arguments);
             if (session != null) {
                 open(session);
             }
@@ -236,6 +238,11 @@ final class Connection implements Transport.Peer, Session.Listener {
 
     // Closing
 
+    @Override
+    public void evicted(BrokerException reason) {
+        fail(reason, null);
+    }
+
     /** Ends the connection because of an error, which {@code method} caused if it is not null. */
     void fail(Throwable error, @Nullable Method method) {
         if (state == State.CLOSING || state == State.CLOSED) {
@@ -247,13 +254,25 @@ final class Connection implements Transport.Peer, Session.Listener {
             return;
         }
         logClosed(refusal.getMessage());
-        if (refusal.code() != ReplyCode.ACCESS_REFUSED || handshake.isLoggedIn()) {
-            requestClose(refusal, method);
-        } else if (handshake.clientSupports("authentication_failure_close")) {
-            requestClose(handshake.loginRefusal(), null);
-        } else {
-            close();
-        }
+        requestClose(refusal, method);
+    }
+
+    /** Handles no further frame until the broker has judged the login. It logs a refusal itself. */
+    void awaitLogin(Future<User> login, Consumer<User> onSuccess) {
+        suspend();
+        login.onComplete(outcome -> {
+            if (state != State.OPENING) {
+                return;
+            }
+            if (outcome.succeeded()) {
+                onSuccess.accept(outcome.result());
+            } else if (handshake.clientSupports("authentication_failure_close")) {
+                requestClose(handshake.loginRefusal(), null);
+            } else {
+                close();
+            }
+            resume();
+        });
     }
 
     void shutDown() {

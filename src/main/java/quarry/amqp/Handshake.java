@@ -10,6 +10,7 @@ import quarry.amqp.wire.FrameWriter;
 import quarry.amqp.wire.Method;
 import quarry.broker.Broker;
 import quarry.broker.Session;
+import quarry.broker.report.ClientInfo;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.FieldTable;
@@ -32,14 +33,18 @@ final class Handshake {
 
     private final Broker broker;
     private final Transport transport;
+    private final Connection connection;
     private @Nullable Method expected;
+    private FieldTable properties = FieldTable.EMPTY;
     private FieldTable capabilities = FieldTable.EMPTY;
     private String mechanism = "";
     private @Nullable User user;
     private int maxChannels;
+    private int maxFrameBytes;
     private int heartbeatSeconds;
 
-    Handshake(Broker broker, Transport transport) {
+    Handshake(Broker broker, Transport transport, Connection connection) {
+        this.connection = connection;
         this.broker = broker;
         this.transport = transport;
     }
@@ -58,7 +63,7 @@ final class Handshake {
         frames.startMethod(0, Method.CONNECTION_START)
                 .writeOctet(0)
                 .writeOctet(9)
-                .writeTable(ServerProperties.TABLE)
+                .writeTable(ServerProperties.of(broker.schema().parameters().clusterName()))
                 .writeLongString(Credentials.MECHANISMS.getBytes(US_ASCII))
                 .writeLongString("en_US".getBytes(US_ASCII));
         frames.endFrame();
@@ -68,7 +73,7 @@ final class Handshake {
 
     /** Takes the client's next method. After the last one, it returns the session. */
     @Nullable
-    Session advance(Method method, ByteReader arguments, Session.Listener listener) {
+    Session advance(Method method, ByteReader arguments) {
         if (method != expected) {
             throw new BrokerException(ReplyCode.COMMAND_INVALID, "expected '" + expected + "', got '" + method + "'");
         }
@@ -76,7 +81,8 @@ final class Handshake {
             case CONNECTION_START_OK -> logIn(arguments);
             case CONNECTION_TUNE_OK -> tune(arguments);
             default -> {
-                Session session = broker.openSession(Objects.requireNonNull(user), arguments.readText(), listener);
+                Session session = broker.openSession(
+                        Objects.requireNonNull(user), arguments.readText(), clientInfo(), connection);
                 FrameWriter frames = transport.frames();
                 frames.startMethod(0, Method.CONNECTION_OPEN_OK).writeText("");
                 frames.endFrame();
@@ -87,12 +93,32 @@ final class Handshake {
     }
 
     private void logIn(ByteReader arguments) {
-        FieldValue offered = arguments.readTable().get("capabilities");
+        properties = arguments.readTable();
+        FieldValue offered = properties.get("capabilities");
         capabilities = offered != null && offered.type() == FieldType.TABLE ? offered.asTable() : FieldTable.EMPTY;
         mechanism = arguments.readText();
         Credentials credentials = Credentials.read(mechanism, arguments.readLongString());
-        user = broker.authenticate(
-                credentials.user, credentials.password, transport.remote().getAddress());
+        connection.awaitLogin(
+                broker.authenticate(
+                        credentials.user,
+                        credentials.password,
+                        transport.remote().getAddress()),
+                this::offerTuning);
+    }
+
+    private ClientInfo clientInfo() {
+        return new ClientInfo(
+                "AMQP 0-9-1",
+                ClientInfo.Address.of(transport.remote()),
+                ClientInfo.Address.of(transport.local()),
+                mechanism,
+                properties,
+                new ClientInfo.Tuning(maxChannels, maxFrameBytes, heartbeatSeconds),
+                null);
+    }
+
+    private void offerTuning(User loggedIn) {
+        user = loggedIn;
 
         FrameWriter frames = transport.frames();
         frames.startMethod(0, Method.CONNECTION_TUNE)
@@ -111,14 +137,11 @@ final class Handshake {
                         + ". For details see the broker logfile.");
     }
 
-    boolean isLoggedIn() {
-        return user != null;
-    }
-
     private void tune(ByteReader arguments) {
         maxChannels = agreed("channel_max", arguments.readShort(), 1, MAX_CHANNELS);
         long frameBytes = Integer.toUnsignedLong(arguments.readInt());
-        transport.limitFramesTo(agreed("frame_max", frameBytes, Frame.MIN_SIZE_BYTES, MAX_FRAME_BYTES));
+        maxFrameBytes = agreed("frame_max", frameBytes, Frame.MIN_SIZE_BYTES, MAX_FRAME_BYTES);
+        transport.limitFramesTo(maxFrameBytes);
         heartbeatSeconds = arguments.readShort();
         expected = Method.CONNECTION_OPEN;
     }

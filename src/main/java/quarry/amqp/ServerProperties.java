@@ -4,6 +4,7 @@ import java.util.List;
 import quarry.broker.Product;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
+import quarry.message.ShortString;
 
 /** What the broker says about itself in {@code connection.start}. */
 final class ServerProperties {
@@ -18,9 +19,13 @@ final class ServerProperties {
             "per_consumer_qos",
             "direct_reply_to");
 
-    static final FieldTable TABLE = build();
+    private static final FieldTable FIXED = build();
 
     private ServerProperties() {}
+
+    static FieldTable of(String clusterName) {
+        return FIXED.with("cluster_name", FieldValue.of(ShortString.abbreviating(clusterName)));
+    }
 
     private static FieldTable build() {
         FieldTable capabilities = FieldTable.EMPTY;
@@ -29,7 +34,6 @@ final class ServerProperties {
         }
         return FieldTable.EMPTY
                 .with("capabilities", FieldValue.of(capabilities))
-                .with("cluster_name", FieldValue.of("quarry"))
                 .with("information", FieldValue.of("Licensed under the Apache License 2.0"))
                 .with("platform", FieldValue.of("Java"))
                 .with("product", FieldValue.of(Product.NAME))

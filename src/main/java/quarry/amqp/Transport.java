@@ -86,6 +86,10 @@ final class Transport extends ChannelInboundHandlerAdapter {
         return socket;
     }
 
+    InetSocketAddress local() {
+        return (InetSocketAddress) channel.localAddress();
+    }
+
     InetSocketAddress remote() {
         return socket.remote();
     }

@@ -1,11 +1,14 @@
 package quarry.broker;
 
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.NodeReport;
 
 /** Stops publishers while a resource is short. Consumers go on, since they are what ends the shortage. */
 public final class Alarms {
@@ -21,22 +24,37 @@ public final class Alarms {
 
     private final List<Sessions> sessions;
     private final Set<Resource> raised = EnumSet.noneOf(Resource.class);
+    private final Map<Resource, NodeReport.Level> levels = new EnumMap<>(Resource.class);
+    private final Events events;
     private volatile @Nullable String reason;
 
-    Alarms(List<Sessions> sessions) {
+    Alarms(List<Sessions> sessions, Events events) {
         this.sessions = sessions;
+        this.events = events;
+    }
+
+    /** Keeps the latest measurement for the node's report. For any thread. */
+    public synchronized void noteLevel(Resource resource, long bytes, long limitBytes) {
+        levels.put(resource, new NodeReport.Level(bytes, limitBytes, false));
+    }
+
+    synchronized NodeReport.Level levelOf(Resource resource) {
+        NodeReport.Level level = levels.getOrDefault(resource, new NodeReport.Level(0, 0, false));
+        return new NodeReport.Level(level.bytes(), level.limitBytes(), isRaised(resource));
     }
 
     /** For any thread. */
     public synchronized void raise(Resource resource) {
         raised.add(resource);
         describe();
+        events.announce("alarm.set", "source", resource);
     }
 
     /** For any thread. */
     public synchronized void clear(Resource resource) {
         if (raised.remove(resource)) {
             describe();
+            events.announce("alarm.cleared", "source", resource);
             if (raised.isEmpty()) {
                 sessions.forEach(ofLoop -> ofLoop.loop.execute(ofLoop::alarmsCleared));
             }

@@ -1,11 +1,13 @@
 package quarry.broker;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * What a broker is started with. The default user is created only in a new store.
+ * What a broker is started with. The default user, if one is given, is created only in a store that never had a user.
  *
  * @param messageMemoryBytes how much all queues together may keep in memory before they page out
  */
-public record BrokerSettings(String defaultUser, String defaultPassword, long messageMemoryBytes) {
+public record BrokerSettings(@Nullable String defaultUser, String defaultPassword, long messageMemoryBytes) {
     /** Keeps the password out of logs. */
     @Override
     public String toString() {

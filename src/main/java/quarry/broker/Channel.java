@@ -4,6 +4,8 @@ import static quarry.message.BrokerException.preconditionFailed;
 
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.ChannelReport;
+import quarry.message.BrokerException;
 import quarry.message.Message;
 import quarry.message.ShortString;
 
@@ -26,20 +28,27 @@ public final class Channel {
 
         /** The client has held a delivery for longer than this. The protocol closes the channel. */
         void timedOut(long timeoutMillis);
+
+        /** The user may no longer read a queue that the channel consumes from. The protocol closes the channel. */
+        void revoked(BrokerException refusal);
     }
 
-    private final Session session;
-    private final Listener listener;
+    final Session session;
+    final int number;
+    final Listener listener;
+    final Counters counters;
     private final Receiver receiver;
     private final Publisher publisher;
     private @Nullable Transaction transaction;
     private boolean closed;
 
-    Channel(Session session, Listener listener) {
+    Channel(Session session, int number, Listener listener) {
         this.session = session;
+        this.number = number;
         this.listener = listener;
-        this.receiver = new Receiver(session, listener);
-        this.publisher = new Publisher(session, listener, receiver);
+        this.counters = new Counters(session.shard.counters, Counters.Retention.RATE);
+        this.receiver = new Receiver(this);
+        this.publisher = new Publisher(this, receiver);
     }
 
     public Publisher publisher() {
@@ -90,9 +99,27 @@ public final class Channel {
     }
 
     private void begin() {
+        session.flush();
         transaction = new Transaction(session, receiver);
         publisher.divertTo(transaction);
         receiver.divertTo(transaction);
+    }
+
+    ChannelReport report() {
+        var mode = publisher.isConfirming() ? ChannelReport.Mode.CONFIRMING : ChannelReport.Mode.PLAIN;
+        return new ChannelReport(
+                session.identity,
+                number,
+                transaction == null ? mode : ChannelReport.Mode.TRANSACTIONAL,
+                receiver.consumerCount(),
+                receiver.prefetch(),
+                receiver.sharedPrefetch.limit(),
+                new ChannelReport.Outstanding(
+                        receiver.unacknowledgedCount(),
+                        publisher.unconfirmedCount(),
+                        transaction == null ? 0 : transaction.publishCount(),
+                        transaction == null ? 0 : transaction.settlementCount()),
+                counters.history(session.nowMillis()));
     }
 
     /** Cancels the consumers and requeues what is unacknowledged. */

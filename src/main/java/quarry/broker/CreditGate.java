@@ -3,6 +3,7 @@ package quarry.broker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import quarry.queue.QueueStatus;
 
 /**
@@ -18,10 +19,12 @@ final class CreditGate {
 
     private final Committer committer;
     private final QueueGauges gauges;
+    private final BooleanSupplier isConsumed;
     private final Timer timer;
     private final List<Runnable> held = new ArrayList<>(0);
 
-    CreditGate(Loop loop, Committer committer, QueueGauges gauges) {
+    CreditGate(Loop loop, Committer committer, QueueGauges gauges, BooleanSupplier isConsumed) {
+        this.isConsumed = isConsumed;
         this.committer = committer;
         this.gauges = gauges;
         this.timer = new Timer(loop, this::release);
@@ -29,7 +32,7 @@ final class CreditGate {
 
     private boolean consumersAreBehind() {
         QueueStatus status = gauges.status();
-        return status.consumers() > 0
+        return isConsumed.getAsBoolean()
                 && status.readyBytes() + status.ready() * TYPICAL_OVERHEAD_BYTES
                         > 2L * committer.budget.readAheadBytes();
     }

@@ -10,6 +10,7 @@ final class Deliveries {
     long[] positions;
     boolean[] redelivered;
     int size;
+    int redeliveredCount;
 
     Deliveries(long epoch, int expectedSize) {
         this.epoch = epoch;
@@ -27,5 +28,6 @@ final class Deliveries {
         messages[size] = message;
         positions[size] = position;
         redelivered[size++] = again;
+        redeliveredCount += again ? 1 : 0;
     }
 }

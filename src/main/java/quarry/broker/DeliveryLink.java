@@ -1,6 +1,7 @@
 package quarry.broker;
 
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.Metric;
 import quarry.message.Message;
 import quarry.queue.Subscriber;
 
@@ -9,10 +10,12 @@ final class DeliveryLink implements Subscriber.Sink {
     private final QueueHost queue;
     private final Loop target;
     private final Recipient recipient;
+    private final Metric kind;
     private @Nullable Deliveries gathered;
     private int lastSize = 1;
 
-    DeliveryLink(QueueHost queue, Loop target, Recipient recipient) {
+    DeliveryLink(QueueHost queue, Loop target, Recipient recipient, Subscriber.Acknowledgement acknowledgement) {
+        this.kind = Metric.ofConsumer(acknowledgement);
         this.queue = queue;
         this.target = target;
         this.recipient = recipient;
@@ -32,6 +35,7 @@ final class DeliveryLink implements Subscriber.Sink {
         if (deliveries != null) {
             gathered = null;
             lastSize = deliveries.size;
+            queue.counters().addDeliveries(kind, deliveries.size, deliveries.redeliveredCount);
             queue.loop().send(target, () -> recipient.receive(deliveries));
         }
     }

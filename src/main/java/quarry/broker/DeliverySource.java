@@ -2,6 +2,7 @@ package quarry.broker;
 
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.ConsumerReport;
 import quarry.queue.Outcome;
 import quarry.queue.Settlement;
 import quarry.topology.DeclaredQueue;
@@ -14,6 +15,9 @@ final class DeliverySource {
     private final Session session;
     private final long subscriberId;
     private @Nullable Settlement gathered;
+    private long deliveredCount;
+    private long settledCount;
+    private long progressMillis;
 
     DeliverySource(Session session, DeclaredQueue<QueueHandle> queue, long epoch, long subscriberId) {
         this.session = session;
@@ -24,6 +28,23 @@ final class DeliverySource {
 
     boolean isConsumer() {
         return subscriberId != Settlement.NO_SUBSCRIBER;
+    }
+
+    void noteDelivered(int count) {
+        if (deliveredCount == settledCount) {
+            progressMillis = session.nowMillis();
+        }
+        deliveredCount += count;
+    }
+
+    void noteSettled() {
+        settledCount++;
+        progressMillis = session.nowMillis();
+    }
+
+    ConsumerReport.Progress progress() {
+        return new ConsumerReport.Progress(
+                deliveredCount - settledCount, settledCount, deliveredCount == settledCount ? 0 : progressMillis);
     }
 
     Settlement newSettlement(Outcome outcome) {

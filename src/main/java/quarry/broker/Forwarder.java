@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
+import quarry.broker.report.Metric;
 import quarry.message.Delay;
 import quarry.message.LogText;
 import quarry.message.Message;
@@ -44,7 +45,7 @@ final class Forwarder {
                                     ? Publication.Origin.DELAY
                                     : Publication.Origin.DEAD_LETTER));
             publication.add(message);
-            if (source.message.receivedAtMillis() <= verticle.store().lastCrashMillis()
+            if (source.message.receivedAtMillis() <= shard.node.store.lastCrashMillis()
                     || queue.core().wasLeavingBeforeRestart(source.position)) {
                 publication.markRepeated();
             }
@@ -73,7 +74,7 @@ final class Forwarder {
         }
     }
 
-    private final VhostVerticle verticle;
+    private final Shard shard;
     private final Loop loop;
     private final QueueHost queue;
     private final DeadLetters deadLetters;
@@ -85,9 +86,9 @@ final class Forwarder {
 
     private long loggedAtMillis;
 
-    Forwarder(VhostVerticle verticle, QueueHost queue) {
-        this.verticle = verticle;
-        this.loop = verticle.loop();
+    Forwarder(Shard shard, QueueHost queue) {
+        this.shard = shard;
+        this.loop = shard.loop;
         this.queue = queue;
         this.deadLetters = new DeadLetters(queue.declared().definition().name());
         this.retry = new Timer(loop, () -> queue.run(this::retryKept));
@@ -135,8 +136,18 @@ final class Forwarder {
         List<DeclaredQueue<QueueHandle>> targets = route(exchange, served, RoutingKeys.extra(served));
         Message visible = RoutingKeys.withoutBlindKeys(served);
         targets.forEach(target -> shipment.add(visible, target, due));
-        loop.counters.add(Metric.UNROUTABLE_DROPPED, targets.isEmpty() ? 1 : 0);
+        if (targets.isEmpty()) {
+            countUnroutable(exchange);
+        }
         return true;
+    }
+
+    private void countUnroutable(ShortString name) {
+        shard.counters.add(Metric.UNROUTABLE_DROPPED, 1);
+        Exchange<QueueHandle> exchange = shard.directory.findExchange(name);
+        if (exchange != null) {
+            shard.countersOf(exchange).add(Metric.UNROUTABLE_DROPPED, 1);
+        }
     }
 
     private boolean shipDeadLetter(Leaving dead, Shipment shipment) {
@@ -160,18 +171,18 @@ final class Forwarder {
             }
         }
         if (shipped) {
-            loop.counters.add(Metric.DEAD_LETTERED, 1);
+            queue.count(Metric.DEAD_LETTERED, 1);
             return true;
         }
         boolean keep = rules.keepsUnroutable(dead.reason);
-        loop.counters.add(Metric.DEAD_LETTERS_DROPPED, keep ? 0 : 1);
+        queue.count(Metric.DEAD_LETTERS_DROPPED, keep ? 0 : 1);
         warn(keep ? "keeps" : "drops", letter, looped ? "only back to a queue that they died in" : "to no queue");
         return !keep;
     }
 
     private List<DeclaredQueue<QueueHandle>> route(ShortString name, Message message, List<ShortString> extraKeys) {
-        Exchange<QueueHandle> exchange = verticle.directory().findExchange(name);
-        return exchange == null ? List.of() : verticle.routing().route(exchange, message, extraKeys);
+        Exchange<QueueHandle> exchange = shard.directory.findExchange(name);
+        return exchange == null ? List.of() : shard.routing.route(exchange, message, extraKeys);
     }
 
     private void warn(String verb, Message letter, String whereTo) {

@@ -12,7 +12,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
-import quarry.message.BrokerException;
 
 /**
  * One event loop, with its work gathered into <em>turns</em>. A turn follows the reads of all ready sockets: it runs the
@@ -27,7 +26,7 @@ public final class Loop {
     /** Tasks cause more tasks. After this many generations, the sockets are looked at first. */
     private static final int MAX_GENERATIONS_PER_TURN = 12;
 
-    final Counters counters = new Counters();
+    final Counters counters = new Counters(null, Counters.Retention.LONG);
 
     private final int index;
     private final EventLoop thread;
@@ -119,7 +118,7 @@ public final class Loop {
         handover.tasks.add(task);
     }
 
-    /** Puts a question to another loop. The answer, or the {@link BrokerException} thrown there, comes back on this one. */
+    /** Puts a question to another loop. The answer, or the exception thrown there, comes back on this one. */
     <T extends @Nullable Object> Future<T> ask(Loop target, Consumer<Promise<T>> question) {
         Promise<T> here = Promise.promise();
         send(target, () -> {
@@ -127,8 +126,8 @@ public final class Loop {
             there.future().onComplete(answer -> target.send(this, () -> here.handle(answer)));
             try {
                 question.accept(there);
-            } catch (BrokerException refusal) {
-                there.fail(refusal);
+            } catch (RuntimeException refusal) {
+                there.tryFail(refusal);
             }
         });
         return here.future();

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -44,6 +45,18 @@ public final class Loops {
                 .filter(Loop::isCurrent)
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("not on an event loop"));
+    }
+
+    Loop currentOrFirst() {
+        return all.stream().filter(Loop::isCurrent).findFirst().orElse(all.get(0));
+    }
+
+    /** Gathers something from every loop. The result completes on any of them. */
+    <T> Future<List<T>> collect(Function<Loop, T> part) {
+        List<T> parts = new CopyOnWriteArrayList<>();
+        return onEach(loop ->
+                        Future.succeededFuture(loop).map(part).map(parts::add).mapEmpty())
+                .map(parts);
     }
 
     /** Runs an action on every loop. The result completes on any of them. */

@@ -1,5 +1,7 @@
 package quarry.broker;
 
+import quarry.broker.report.ConnectionReport;
+
 /**
  * Decides when one session must stop publishing: while too much of what it sent is not yet safe, or during an alarm. Its
  * protocol then stops reading the socket, and TCP carries that back to the client.
@@ -68,6 +70,13 @@ final class PublishCredit {
     /** Since when the client's acknowledgements have been able to get through. */
     long readingSinceMillis() {
         return waiting ? sessions.loop.nowMillis() : resumedAtMillis;
+    }
+
+    ConnectionReport.State state() {
+        if (alarms.reason() != null) {
+            return blocked ? ConnectionReport.State.BLOCKED : ConnectionReport.State.BLOCKING;
+        }
+        return waiting ? ConnectionReport.State.FLOW : ConnectionReport.State.RUNNING;
     }
 
     void close() {

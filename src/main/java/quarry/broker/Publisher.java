@@ -7,6 +7,7 @@ import it.unimi.dsi.fastutil.objects.Object2ObjectLinkedOpenHashMap;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.Metric;
 import quarry.message.BrokerException;
 import quarry.message.Message;
 import quarry.message.Property;
@@ -18,6 +19,7 @@ import quarry.queue.QueueType;
 import quarry.topology.DeclaredQueue;
 import quarry.topology.Exchange;
 import quarry.topology.ExchangeDefinition.Visibility;
+import quarry.topology.Permission;
 import quarry.topology.Routing;
 
 /** A channel's publishes: checks and routes each, and sends every queue one publication per socket read. */
@@ -70,6 +72,7 @@ public final class Publisher {
         }
     }
 
+    private final Channel channel;
     private final Session session;
     private final Channel.Listener listener;
     private final Receiver receiver;
@@ -88,12 +91,18 @@ public final class Publisher {
     private final List<Parcel> route = new ArrayList<>();
     private @Nullable Message routed;
 
-    Publisher(Session session, Channel.Listener listener, Receiver receiver) {
-        this.session = session;
-        this.listener = listener;
+    // Counted here, and passed on to the channel and the exchange when that changes and at each flush.
+    private @Nullable Exchange<QueueHandle> counted;
+    private int receivedCount;
+    private int routedCount;
+
+    Publisher(Channel channel, Receiver receiver) {
+        this.channel = channel;
+        this.session = channel.session;
+        this.listener = channel.listener;
         this.receiver = receiver;
-        this.counters = session.loop.counters;
-        this.routing = session.verticle.routing();
+        this.counters = channel.counters;
+        this.routing = session.shard.routing;
         this.id = session.nextId();
     }
 
@@ -111,63 +120,64 @@ public final class Publisher {
         transaction = open;
     }
 
+    long unconfirmedCount() {
+        return confirms == null ? 0 : confirms.unansweredCount();
+    }
+
     /** Throws a {@code BrokerException} for a message that must not be published. */
     public void publish(Message published, IfUnroutable ifUnroutable) {
         Message message = checked(published);
         List<ShortString> extraKeys = RoutingKeys.extra(message);
-        Message visible = extraKeys.isEmpty() ? message : RoutingKeys.withoutBlindKeys(message);
-        counters.add(Metric.RECEIVED, 1);
-        if (transaction != null) {
-            List<DeclaredQueue<QueueHandle>> queues = routing.route(exchangeOf(message), message, extraKeys);
-            for (DeclaredQueue<QueueHandle> queue : queues) {
-                transaction.publish(copyFor(queue, message, visible), queue);
-            }
-            if (isReturned(queues.size(), ifUnroutable)) {
-                transaction.returnAtCommit(published);
-            }
-            return;
-        }
-        if (!gathering) {
-            gathering = true;
-            session.atNextFlush(flush);
-        }
         if (routed == null || !extraKeys.isEmpty() || !message.hasAddressOf(routed)) {
-            findRoute(message, extraKeys);
+            setRoute(routing.route(exchangeOf(message, extraKeys), message, extraKeys));
+            routed = routing.wasByKeyAlone() ? message : null;
         }
-        long tag = confirms == null ? 0 : confirms.nextTag();
-        for (int i = 0; i < route.size(); i++) {
-            Parcel parcel = route.get(i);
-            parcel.publication.add(copyFor(parcel.queue, message, visible));
-            if (confirms != null) {
-                parcel.tags.add(tag);
-            }
+        send(message, extraKeys.isEmpty() ? message : RoutingKeys.withoutBlindKeys(message));
+        if (route.isEmpty()) {
+            strand(published, ifUnroutable);
         }
-        if (isReturned(route.size(), ifUnroutable)) {
-            listener.returned(published);
+    }
+
+    /** Puts a message into one queue as it is, whatever its address, for a user who could publish to that queue by name. */
+    public void publishTo(String queueName, Message message) {
+        session.access().checkPublishing(ShortString.EMPTY);
+        DeclaredQueue<QueueHandle> queue = session.shard.directory.findQueue(queueName);
+        if (queue == null) {
+            throw session.shard.directory.notFound("queue", queueName);
         }
+        countFor(session.shard.directory.exchange(ShortString.EMPTY));
+        setRoute(List.of(queue));
+        routed = null;
+        send(message, message);
     }
 
     private Message checked(Message message) {
         message.checkExpiration();
         ShortString userId = message.text(Property.USER_ID);
-        if (userId != null && !userId.toString().equals(session.user.name())) {
-            throw BrokerException.preconditionFailed("user_id property set to '%s' but authenticated user was '%s'"
-                    .formatted(userId, session.user.name()));
+        if (userId != null) {
+            session.access().checkUserId(userId);
         }
         boolean wantsDirectReply = REPLY_TO.equals(message.text(Property.REPLY_TO));
         return wantsDirectReply ? message.withText(Property.REPLY_TO, receiver.replyAddress()) : message;
     }
 
-    private Exchange<QueueHandle> exchangeOf(Message message) {
-        Exchange<QueueHandle> exchange = session.verticle.directory().exchange(message.exchange());
+    private Exchange<QueueHandle> exchangeOf(Message message, List<ShortString> extraKeys) {
+        Access access = session.access();
+        ShortString name = message.exchange();
+        access.checkPublishing(name);
+        Exchange<QueueHandle> exchange = session.shard.directory.exchange(name);
         if (exchange.definition().visibility() == Visibility.INTERNAL) {
             throw new BrokerException(ReplyCode.ACCESS_REFUSED, "cannot publish to internal " + exchange);
         }
+        access.checkKey(Permission.Right.WRITE, exchange, message.routingKey());
+        for (int i = 0; i < extraKeys.size(); i++) {
+            access.checkKey(Permission.Right.WRITE, exchange, extraKeys.get(i));
+        }
+        countFor(exchange);
         return exchange;
     }
 
-    private void findRoute(Message message, List<ShortString> extraKeys) {
-        List<DeclaredQueue<QueueHandle>> queues = routing.route(exchangeOf(message), message, extraKeys);
+    private void setRoute(List<DeclaredQueue<QueueHandle>> queues) {
         route.clear();
         for (int i = 0; i < queues.size(); i++) {
             Parcel parcel = parcels.get(queues.get(i));
@@ -177,7 +187,32 @@ public final class Publisher {
             }
             route.add(parcel);
         }
-        routed = routing.wasByKeyAlone() ? message : null;
+        if (!gathering) {
+            gathering = true;
+            session.atNextFlush(flush);
+        }
+    }
+
+    /** Adds a message to what goes to each queue of the route. */
+    private void send(Message whole, Message visible) {
+        long tag = confirms == null ? 0 : confirms.nextTag();
+        for (int i = 0; i < route.size(); i++) {
+            Parcel parcel = route.get(i);
+            Message copy = copyFor(parcel.queue, whole, visible);
+            if (transaction != null) {
+                transaction.publish(copy, parcel.queue);
+            } else {
+                parcel.publication.add(copy);
+            }
+            if (confirms != null) {
+                parcel.tags.add(tag);
+            }
+        }
+        receivedCount++;
+        routedCount += route.size();
+        if (session.shard.isTracing()) {
+            Firehose.published(channel, whole, route.stream().map(parcel -> parcel.queue));
+        }
     }
 
     /** A delayed message keeps its blind keys, because it has yet to be routed by them. */
@@ -185,21 +220,40 @@ public final class Publisher {
         return whole == visible || queue.settings().type() == QueueType.DELAY ? whole : visible;
     }
 
-    /** Counts a routed message, and tells whether it goes back to its publisher. */
-    private boolean isReturned(int queueCount, IfUnroutable ifUnroutable) {
-        counters.add(Metric.ROUTED, queueCount);
-        if (queueCount > 0) {
-            return false;
+    private void strand(Message message, IfUnroutable ifUnroutable) {
+        count(ifUnroutable == IfUnroutable.RETURN ? Metric.UNROUTABLE_RETURNED : Metric.UNROUTABLE_DROPPED, 1);
+        if (ifUnroutable == IfUnroutable.RETURN && transaction != null) {
+            transaction.returnAtCommit(message);
+        } else if (ifUnroutable == IfUnroutable.RETURN) {
+            listener.returned(message);
         }
-        boolean returned = ifUnroutable == IfUnroutable.RETURN;
-        counters.add(returned ? Metric.UNROUTABLE_RETURNED : Metric.UNROUTABLE_DROPPED, 1);
-        return returned;
+    }
+
+    private void countFor(@Nullable Exchange<QueueHandle> exchange) {
+        if (exchange != counted) {
+            count(Metric.RECEIVED, receivedCount);
+            count(Metric.ROUTED, routedCount);
+            receivedCount = 0;
+            routedCount = 0;
+            counted = exchange;
+        }
+    }
+
+    private void count(Metric metric, int amount) {
+        if (counted != null) {
+            counters.add(metric, amount);
+            session.shard.countersOf(counted).add(metric, amount);
+        }
     }
 
     private void flush() {
         gathering = false;
         routed = null;
         route.clear();
+        countFor(null);
+        if (transaction != null) {
+            parcels.clear();
+        }
         PublisherConfirms.Round round = confirms == null ? null : confirms.endRound(parcels.size());
         while (!parcels.isEmpty()) {
             parcels.removeFirst().send(round);

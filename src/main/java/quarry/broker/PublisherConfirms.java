@@ -5,6 +5,7 @@ import it.unimi.dsi.fastutil.longs.LongSortedSet;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.Metric;
 
 /** Answers a channel's publishes in their order, a socket read's worth at a time. */
 final class PublisherConfirms {
@@ -41,6 +42,10 @@ final class PublisherConfirms {
     PublisherConfirms(Channel.Listener listener, Counters counters) {
         this.listener = listener;
         this.counters = counters;
+    }
+
+    long unansweredCount() {
+        return lastTag - answeredUpTo;
     }
 
     long nextTag() {

@@ -2,20 +2,14 @@ package quarry.broker;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import quarry.message.BrokerException;
-import quarry.message.ReplyCode;
 import quarry.queue.Publication;
 import quarry.queue.QueueCore;
-import quarry.queue.QueueStatus;
 import quarry.queue.Settlement;
 import quarry.queue.Subscriber;
 import quarry.queue.TransactionPart;
 import quarry.store.Batch;
-import quarry.topology.DeleteCondition;
 
 /**
  * The only way to a queue. The caller names its own loop, on which every answer arrives. Commands from one loop keep
@@ -31,12 +25,12 @@ final class QueueHandle {
     }
 
     void publish(Loop from, Publication publication, Sender sender) {
-        from.send(host.loop(), () -> host.publish(from, publication, sender));
+        send(from, () -> host.publish(from, publication, sender));
     }
 
     Future<Void> subscribe(Loop from, long id, Subscriber.Options options, boolean sharedLimit, Recipient recipient) {
-        return ask(from, answer -> {
-            host.subscribe(id, options, new DeliveryLink(host, from, recipient));
+        return request(from, answer -> {
+            host.subscribe(id, options, new DeliveryLink(host, from, recipient, options.acknowledgement()));
             host.core().setSharedLimit(id, sharedLimit);
             answer.complete();
         });
@@ -44,7 +38,7 @@ final class QueueHandle {
 
     /** The answer follows the consumer's last delivery. */
     Future<Void> unsubscribe(Loop from, long id) {
-        return this.<Void>ask(from, answer -> {
+        return this.<Void>request(from, answer -> {
                     host.unsubscribe(id);
                     answer.complete();
                 })
@@ -64,83 +58,42 @@ final class QueueHandle {
     }
 
     void settle(Loop from, Settlement settlement) {
-        tell(from, core -> core.settle(settlement));
-    }
-
-    Future<Optional<Fetched>> fetch(Loop from, Subscriber.Acknowledgement acknowledgement) {
-        return askAfterPublications(from, answer -> host.fetch(acknowledgement, answer));
-    }
-
-    /** Counts as a use of the queue, as a declaration does. */
-    Future<QueueStatus> status(Loop from) {
-        return askAfterPublications(from, answer -> {
-            host.core().markUsed();
-            answer.complete(host.currentStatus());
+        tell(from, core -> {
+            host.countSettled(settlement);
+            core.settle(settlement);
         });
     }
 
-    Future<Long> purge(Loop from) {
-        return askAfterPublications(from, answer -> {
-            host.currentStatus();
-            host.core().purge(answer::complete);
-        });
-    }
-
-    /** The first step of a deletion: if the conditions hold, the queue stops and tells how many messages it had. */
-    Future<Long> close(Loop from, Set<DeleteCondition> conditions) {
-        return this.<Long>askAfterPublications(from, answer -> answer.complete(host.closeIf(conditions)))
-                .recover(refusal -> isGone(refusal) ? Future.succeededFuture(0L) : Future.failedFuture(refusal));
-    }
-
-    private static boolean isGone(Throwable refusal) {
-        return refusal instanceof BrokerException known && known.code() == ReplyCode.NOT_FOUND;
+    <T> Future<T> ask(Loop from, Question<T> question) {
+        return request(
+                from,
+                answer -> host.core()
+                        .afterEarlierPublications(() -> host.answer(answer, same -> question.putTo(host, same))));
     }
 
     /** The last step of a deletion, once that is committed. */
     void erase(Loop from) {
-        from.send(host.loop(), host::erase);
+        send(from, host::erase);
     }
 
     void reconfigure(Loop from) {
-        tell(from, core -> {
-            core.configure(host.declared().settings());
-            // A policy that lets idle queues expire must not delete those that were idle before it.
-            core.markUsed();
-        });
-    }
-
-    /**
-     * Tells whether a part of a transaction fits. If it settles messages, the answer also waits until those are in the
-     * store, so that the transaction's record cannot name a position that a restart would give to another message.
-     */
-    Future<Boolean> prepare(Loop from, TransactionPart part) {
-        return this.<Boolean>askAfterPublications(from, answer -> {
-                    boolean fits = host.core().hasRoomFor(part);
-                    if (fits
-                            && !part.settlements().isEmpty()
-                            && host.declared().identity().isDurable()) {
-                        host.core().afterWrite(() -> answer.complete(true));
-                    } else {
-                        answer.complete(fits);
-                    }
-                })
-                .otherwise(true);
+        tell(from, core -> host.reconfigure());
     }
 
     /** Applies a part of a committed transaction, and stores {@code alongside} in the same write. */
     Future<Void> apply(Loop from, TransactionPart part, Batch alongside, boolean recovered) {
-        return from.ask(host.loop(), answer -> host.apply(part, alongside, recovered, answer));
+        return from.ask(host.loop(), answer -> host.onceDefined(() -> host.apply(part, alongside, recovered, answer)));
+    }
+
+    private void send(Loop from, Runnable command) {
+        from.send(host.loop(), () -> host.onceDefined(command));
     }
 
     private void tell(Loop from, Consumer<QueueCore> command) {
-        from.send(host.loop(), () -> host.run(() -> command.accept(host.core())));
+        send(from, () -> host.run(() -> command.accept(host.core())));
     }
 
-    private <T extends @Nullable Object> Future<T> ask(Loop from, Consumer<Promise<T>> question) {
-        return from.ask(host.loop(), answer -> host.answer(answer, question));
-    }
-
-    private <T> Future<T> askAfterPublications(Loop from, Consumer<Promise<T>> question) {
-        return ask(from, answer -> host.core().afterEarlierPublications(() -> host.answer(answer, question)));
+    private <T extends @Nullable Object> Future<T> request(Loop from, Consumer<Promise<T>> question) {
+        return from.ask(host.loop(), answer -> host.onceDefined(() -> host.answer(answer, question)));
     }
 }

@@ -6,29 +6,32 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.Metric;
+import quarry.broker.report.QueueReport;
 import quarry.message.BrokerException;
 import quarry.message.LogText;
 import quarry.message.Message;
 import quarry.queue.CommitNeed;
 import quarry.queue.Departure;
 import quarry.queue.Effects;
-import quarry.queue.Fetch;
+import quarry.queue.Outcome;
 import quarry.queue.Publication;
 import quarry.queue.QueueCore;
 import quarry.queue.QueueStatus;
 import quarry.queue.QueueType;
+import quarry.queue.Settlement;
 import quarry.queue.Subscriber;
 import quarry.queue.TransactionPart;
 import quarry.store.Batch;
 import quarry.store.StoreException;
 import quarry.store.StoreReader;
-import quarry.topology.Catalog;
+import quarry.topology.Change;
 import quarry.topology.DeclaredQueue;
 import quarry.topology.DeleteCondition;
 import quarry.topology.Lifetime;
@@ -37,7 +40,7 @@ import quarry.topology.Lifetime;
 final class QueueHost implements Effects {
     private static final Logger LOG = Logger.getLogger(QueueHost.class);
 
-    private final VhostVerticle verticle;
+    private final Shard shard;
     private final Loop loop;
     private final Committer committer;
     private final DeclaredQueue<QueueHandle> declared;
@@ -56,30 +59,102 @@ final class QueueHost implements Effects {
     /** Until transactions from before the restart are applied, a message that one of them settled must not expire. */
     private boolean replaying;
 
+    /** Commands for a new queue wait here until its definition has gone to the store. */
+    private @Nullable List<Runnable> early = new ArrayList<>(0);
+
     private boolean halted;
     private boolean closed;
     private boolean erased;
 
     /** Any thread may create it, and {@link #recover} it, before it is {@link #start started}. */
-    QueueHost(VhostVerticle verticle, DeclaredQueue<QueueHandle> declared) {
-        this.verticle = verticle;
-        this.loop = verticle.loop();
-        this.committer = verticle.committer();
+    QueueHost(Shard shard, DeclaredQueue<QueueHandle> declared) {
+        this.shard = shard;
+        this.loop = shard.loop;
+        this.committer = shard.node.committerOf(loop);
         this.declared = declared;
-        this.core = new QueueCore(declared.identity(), declared.settings(), this, System.currentTimeMillis());
-        this.gauges = new QueueGauges(loop.counters, committer.budget);
-        this.creditGate = new CreditGate(loop, committer, gauges);
+        this.core = new QueueCore(
+                declared.identity(),
+                declared.settings(),
+                this,
+                System.currentTimeMillis(),
+                ThreadLocalRandom.current().nextLong());
+        core.setPaused(declared.isPaused());
+        this.gauges = new QueueGauges(shard.counters, committer.budget);
+        this.creditGate = new CreditGate(loop, committer, gauges, this::isConsumed);
         this.timer = new Timer(loop, () -> run(() -> timerMillis = QueueCore.NEVER));
     }
 
     void recover(StoreReader reader) {
         core.recover(reader);
         replaying = true;
+        early = null;
     }
 
     void start() {
         replaying = false;
+        shard.queues.put(declared.identity().id(), this);
+        countAsQueue(Metric.QUEUES, 1);
         run(() -> committer.add(this));
+        List<Runnable> waiting = early;
+        early = null;
+        if (waiting != null) {
+            countAsQueue(Metric.QUEUES_CREATED, 1);
+            waiting.forEach(Runnable::run);
+        }
+    }
+
+    void onceDefined(Runnable command) {
+        if (early == null) {
+            command.run();
+        } else {
+            early.add(command);
+        }
+    }
+
+    void reconfigure() {
+        core.configure(declared.settings());
+        core.setPaused(declared.isPaused());
+        // A policy that lets idle queues expire must not delete those that were idle before it.
+        core.markUsed();
+    }
+
+    private boolean isConsumed() {
+        return !links.isEmpty() && !declared.isPaused();
+    }
+
+    Counters counters() {
+        return gauges.counters;
+    }
+
+    /** Counts for the queue and for its vhost. */
+    void count(Metric metric, long amount) {
+        gauges.add(metric, amount);
+    }
+
+    private void countAsQueue(Metric metric, int amount) {
+        shard.counters.add(metric, declared.isListed() ? amount : 0);
+    }
+
+    void countSettled(Settlement settlement) {
+        counters()
+                .add(
+                        Metric.ACKNOWLEDGED,
+                        settlement.outcome() == Outcome.ACCEPTED
+                                ? settlement.positions().size()
+                                : 0);
+    }
+
+    QueueReport report() {
+        gauges.update(core.status(), core.memoryBytes());
+        return new QueueReport(
+                declared.identity().id(),
+                shard.node.name,
+                gauges.status(),
+                core.memoryBytes(),
+                core.oldestMillis(),
+                forwarder == null ? 0 : forwarder.keptCount(),
+                core.singleActiveSubscriber(),
+                counters().history(loop.nowMillis()));
     }
 
     Loop loop() {
@@ -138,6 +213,8 @@ final class QueueHost implements Effects {
     void apply(TransactionPart part, Batch alongside, boolean recovered, Promise<Void> answer) {
         Runnable refuse = () -> answer.tryFail(gone());
         whenErased(refuse);
+        counters().add(Metric.RECEIVED, part.messages().size());
+        part.settlements().forEach(this::countSettled);
         run(() -> core.apply(part, alongside, recovered, () -> {
             if (!closed) {
                 waitingForErasure.remove(refuse);
@@ -147,7 +224,7 @@ final class QueueHost implements Effects {
     }
 
     private BrokerException gone() {
-        return verticle.directory().notFound("queue", declared.definition().name());
+        return shard.directory.notFound("queue", declared.definition().name());
     }
 
     /** After an error of our own, the queue's state may be anything, and must not be written over what is stored. */
@@ -157,11 +234,8 @@ final class QueueHost implements Effects {
         } catch (RuntimeException e) {
             closed = true;
             committer.remove(this);
-            verticle.store()
-                    .fail(
-                            e instanceof StoreException known
-                                    ? known
-                                    : new StoreException(declared + " failed: " + e, e));
+            shard.node.store.fail(
+                    e instanceof StoreException known ? known : new StoreException(declared + " failed: " + e, e));
         }
     }
 
@@ -171,6 +245,7 @@ final class QueueHost implements Effects {
             creditGate.whenOpen(() -> loop.send(from, sender::credited));
         });
         linger.noteSender(sender.id());
+        counters().add(Metric.RECEIVED, publication.size());
         if (closed) {
             whenErased(publication::answer);
         } else {
@@ -190,25 +265,6 @@ final class QueueHost implements Effects {
             link.flush();
         }
         deleteItselfIfUnused();
-    }
-
-    void fetch(Subscriber.Acknowledgement acknowledgement, Promise<Optional<Fetched>> answer) {
-        core.fetch(new Fetch() {
-            @Override
-            public Subscriber.Acknowledgement acknowledgement() {
-                return acknowledgement;
-            }
-
-            @Override
-            public void deliver(long position, Message message, boolean redelivered, long remaining) {
-                answer.complete(Optional.of(new Fetched(epoch(), position, message, redelivered, remaining)));
-            }
-
-            @Override
-            public void empty() {
-                answer.complete(Optional.empty());
-            }
-        });
     }
 
     /** The counts once the commands so far have had their effect. */
@@ -257,7 +313,7 @@ final class QueueHost implements Effects {
 
     @Override
     public <T> void read(Function<StoreReader, T> query, Consumer<T> onResult) {
-        verticle.store().read(reader -> {
+        shard.node.store.read(reader -> {
             T result = query.apply(reader);
             loop.execute(() -> run(() -> onResult.accept(result)));
         });
@@ -271,19 +327,19 @@ final class QueueHost implements Effects {
     @Override
     public void forward(long position, Message message, Departure reason) {
         if (forwarder == null) {
-            forwarder = new Forwarder(verticle, this);
+            forwarder = new Forwarder(shard, this);
         }
         forwarder.add(position, message, reason);
     }
 
     @Override
     public void dropped(Departure reason) {
-        loop.counters.add(Metric.DISCARDED, 1);
+        count(Metric.DISCARDED, 1);
     }
 
     @Override
     public void droppedDuplicate() {
-        loop.counters.add(Metric.DUPLICATES_DROPPED, 1);
+        count(Metric.DUPLICATES_DROPPED, 1);
     }
 
     // For the committer
@@ -300,7 +356,7 @@ final class QueueHost implements Effects {
     long nanosUntilFlush(long nowNanos, long commitNanos) {
         return switch (core.commitNeed()) {
             case NONE, EVENTUALLY -> Long.MAX_VALUE;
-            case SOON -> links.isEmpty() ? 0 : linger.remainingNanos(core.unwritten(), nowNanos, commitNanos);
+            case SOON -> isConsumed() ? linger.remainingNanos(core.unwritten(), nowNanos, commitNanos) : 0;
             case NOW -> 0;
         };
     }
@@ -349,7 +405,7 @@ final class QueueHost implements Effects {
         boolean abandoned = declared.definition().lifetime() == Lifetime.AUTO_DELETE && core.isAbandoned();
         if (!halted && (abandoned || core.hasExpired())) {
             close();
-            verticle.deleteQueue(declared);
+            shard.node.definitions.change(loop, new Change.DeleteQueue(declared), Node.INTERNAL_USER);
         }
     }
 
@@ -373,13 +429,19 @@ final class QueueHost implements Effects {
         waitingForErasure.clear();
         long stranded = strandedCount();
         if (stranded > 0 && declared.settings().type() != QueueType.DELAY) {
-            loop.counters.add(Metric.DEAD_LETTERS_DROPPED, stranded);
+            count(Metric.DEAD_LETTERS_DROPPED, stranded);
             LOG.warn(LogText.of(declared + " was deleted with " + stranded + " dead letters that had not left it yet"));
         }
         gauges.clear();
-        Catalog.removeTombstone(declared.identity(), batch);
+        if (shard.queues.remove(declared.identity().id()) != null) {
+            countAsQueue(Metric.QUEUES, -1);
+        }
+        countAsQueue(Metric.QUEUES_DELETED, 1);
         if (!batch.isEmpty()) {
-            verticle.store().write(batch, () -> {});
+            shard.node.store.write(batch, () -> {});
+        }
+        if (declared.identity().isDurable()) {
+            shard.node.definitions.noteErased(loop, declared.identity());
         }
     }
 }

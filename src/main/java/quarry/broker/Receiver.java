@@ -3,11 +3,14 @@ package quarry.broker;
 import static quarry.message.BrokerException.preconditionFailed;
 
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.ConsumerReport;
+import quarry.broker.report.Metric;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
 import quarry.message.Message;
@@ -20,6 +23,7 @@ import quarry.queue.Subscriber.Access;
 import quarry.queue.Subscriber.Acknowledgement;
 import quarry.topology.DeclarationRules;
 import quarry.topology.DeclaredQueue;
+import quarry.topology.Permission;
 
 /** A channel's consumers and gets, and the settling of what they were delivered. */
 public final class Receiver {
@@ -38,6 +42,7 @@ public final class Receiver {
 
     final SharedPrefetch sharedPrefetch = new SharedPrefetch();
 
+    private final Channel channel;
     private final Session session;
     private final Channel.Listener listener;
     private final Counters counters;
@@ -47,15 +52,18 @@ public final class Receiver {
     private final ConsumerTimeout timeout;
     private @Nullable Transaction transaction;
     private @Nullable Subscription replies;
+    private @Nullable DeliverySource lastGetSource;
     private Outcome settling = Outcome.ACCEPTED;
+    private int uncountedAcknowledgements;
     private int prefetch;
     private long lastTag;
     private boolean closed;
 
-    Receiver(Session session, Channel.Listener listener) {
-        this.session = session;
-        this.listener = listener;
-        this.counters = session.loop.counters;
+    Receiver(Channel channel) {
+        this.channel = channel;
+        this.session = channel.session;
+        this.listener = channel.listener;
+        this.counters = channel.counters;
         this.timeout = new ConsumerTimeout(session, unacked, listener::timedOut);
     }
 
@@ -80,7 +88,7 @@ public final class Receiver {
             throw new BrokerException(ReplyCode.NOT_ALLOWED, "attempt to reuse consumer tag '" + request.tag + "'");
         }
         if (!request.queue.equals(Names.REPLY_TO)) {
-            return subscribe(request, session.declarations().queue(request.queue));
+            return subscribe(request, session.declarations().queueToRead(request.queue));
         }
         if (replies != null) {
             throw preconditionFailed("reply consumer already set");
@@ -98,8 +106,9 @@ public final class Receiver {
         int priority = DeclarationRules.consumerPriority(request.arguments, queue);
         Subscriber.Options options =
                 new Subscriber.Options(request.acknowledgement, prefetch, priority, request.access);
-        Subscription subscription = new Subscription(session, this, request.tag, queue, options);
+        Subscription subscription = new Subscription(session, this, request, queue, options);
         subscriptions.put(request.tag, subscription);
+        subscription.announce("consumer.created");
         return subscription.start().onFailure(refusal -> forget(subscription));
     }
 
@@ -117,7 +126,40 @@ public final class Receiver {
         if (subscription == replies) {
             replies = null;
         }
-        return subscriptions.remove(subscription.tag, subscription);
+        boolean known = subscriptions.remove(subscription.tag, subscription);
+        if (known) {
+            subscription.announce("consumer.deleted");
+        }
+        return known;
+    }
+
+    /** Permissions have changed. */
+    void reviewAccess() {
+        try {
+            subscriptions.values().stream()
+                    .filter(one -> one != replies)
+                    .forEach(one -> session.access().checkQueue(Permission.Right.READ, one.queue.name()));
+        } catch (BrokerException refusal) {
+            listener.revoked(refusal);
+        }
+    }
+
+    int consumerCount() {
+        return subscriptions.size();
+    }
+
+    int prefetch() {
+        return prefetch;
+    }
+
+    int unacknowledgedCount() {
+        return unacked.size();
+    }
+
+    void reportTo(List<ConsumerReport> reports) {
+        subscriptions.values().stream()
+                .filter(one -> one != replies)
+                .forEach(one -> reports.add(one.report(channel.number)));
     }
 
     void queueDeleted(Subscription subscription) {
@@ -134,24 +176,29 @@ public final class Receiver {
     }
 
     /** Passes deliveries to the client, and returns what they cost in credit. Without a source they need no settling. */
-    long deliver(ShortString consumerTag, @Nullable DeliverySource source, Deliveries deliveries) {
+    long deliver(Subscription subscription, @Nullable DeliverySource source, Deliveries deliveries) {
         long creditBytes = 0;
         for (int i = 0; i < deliveries.size; i++) {
             Message message = deliveries.messages[i];
-            boolean redelivered = deliveries.redelivered[i];
-            listener.deliver(consumerTag, record(source, deliveries.positions[i], redelivered), redelivered, message);
+            listener.deliver(
+                    subscription.tag, tagFor(source, deliveries.positions[i]), deliveries.redelivered[i], message);
             creditBytes += message.memoryBytes();
         }
+        for (int i = 0; session.shard.isTracing() && i < deliveries.size; i++) {
+            Firehose.delivered(channel, deliveries.messages[i], subscription.queue, deliveries.redelivered[i]);
+        }
+        counters.addDeliveries(
+                source == null ? Metric.CONSUMED_AUTOMATIC : Metric.CONSUMED_MANUAL,
+                deliveries.size,
+                deliveries.redeliveredCount);
         if (source != null) {
+            source.noteDelivered(deliveries.size);
             timeout.watch(source);
         }
         return creditBytes;
     }
 
-    /** Gives a delivery its tag. */
-    private long record(@Nullable DeliverySource source, long position, boolean redelivered) {
-        counters.add(Metric.DELIVERED, 1);
-        counters.add(Metric.REDELIVERED, redelivered ? 1 : 0);
+    private long tagFor(@Nullable DeliverySource source, long position) {
         lastTag++;
         if (source != null) {
             unacked.add(lastTag, source, position, session.loop.nowMillis());
@@ -160,21 +207,46 @@ public final class Receiver {
     }
 
     public Future<Optional<Got>> get(String queueName, Acknowledgement acknowledgement) {
-        DeclaredQueue<QueueHandle> queue = session.declarations().queue(queueName);
-        return queue.handle()
-                .fetch(session.loop, acknowledgement)
-                .map(found -> found.map(fetched -> {
-                    DeliverySource source = acknowledgement == Acknowledgement.MANUAL
-                            ? new DeliverySource(session, queue, fetched.epoch(), Settlement.NO_SUBSCRIBER)
-                            : null;
-                    long tag = record(source, fetched.position(), fetched.redelivered());
-                    if (closed) {
-                        requeueAll(Outcome.UNSENT);
-                    } else if (source != null) {
-                        timeout.watch(source);
-                    }
-                    return new Got(tag, fetched.message(), fetched.redelivered(), fetched.remaining());
-                }));
+        return get(queueName, new Question.Get(acknowledgement, false, 1, 0))
+                .map(found -> found.isEmpty() ? Optional.empty() : Optional.of(found.get(0)));
+    }
+
+    /** Gets messages until one of the limits is reached. They must be settled, and a paused queue gives them too. */
+    public Future<List<Got>> take(String queueName, int maxMessages, long maxBytes) {
+        return get(queueName, new Question.Get(Acknowledgement.MANUAL, true, maxMessages, maxBytes));
+    }
+
+    private Future<List<Got>> get(String queueName, Question.Get get) {
+        DeclaredQueue<QueueHandle> queue = session.declarations().queueToRead(queueName);
+        return queue.handle().ask(session.loop, get).map(found -> {
+            counters.add(Metric.GET_EMPTY, found.isEmpty() ? 1 : 0);
+            List<Got> all = new ArrayList<>(found.size());
+            found.forEach(fetched -> all.add(got(queue, get.acknowledgement(), fetched)));
+            return all;
+        });
+    }
+
+    private Got got(DeclaredQueue<QueueHandle> queue, Acknowledgement acknowledgement, Fetched fetched) {
+        DeliverySource source = acknowledgement == Acknowledgement.MANUAL ? sourceForGet(queue, fetched.epoch()) : null;
+        long tag = tagFor(source, fetched.position());
+        counters.addDeliveries(Metric.ofGet(acknowledgement), 1, fetched.redelivered() ? 1 : 0);
+        if (session.shard.isTracing()) {
+            Firehose.delivered(channel, fetched.message(), queue, fetched.redelivered());
+        }
+        if (closed) {
+            requeueAll(Outcome.UNSENT);
+        } else if (source != null) {
+            timeout.watch(source);
+        }
+        return new Got(tag, fetched.message(), fetched.redelivered(), fetched.remaining());
+    }
+
+    /** Gets from one queue share a source, so that they are settled together. */
+    private DeliverySource sourceForGet(DeclaredQueue<QueueHandle> queue, long epoch) {
+        if (lastGetSource == null || lastGetSource.queue != queue || lastGetSource.epoch != epoch) {
+            lastGetSource = new DeliverySource(session, queue, epoch, Settlement.NO_SUBSCRIBER);
+        }
+        return lastGetSource;
     }
 
     /** Throws a {@code BrokerException} if the tag is not that of an unacknowledged delivery. */
@@ -187,6 +259,7 @@ public final class Receiver {
         } else {
             unacked.removeUpTo(tag, settler);
         }
+        countAcknowledged();
         sharedPrefetch.grant();
     }
 
@@ -200,8 +273,14 @@ public final class Receiver {
     }
 
     void noteSettled(DeliverySource source, Outcome outcome) {
-        counters.add(Metric.ACKNOWLEDGED, outcome == Outcome.ACCEPTED ? 1 : 0);
+        uncountedAcknowledgements += outcome == Outcome.ACCEPTED ? 1 : 0;
+        source.noteSettled();
         sharedPrefetch.use(source.isConsumer() ? -1 : 0);
+    }
+
+    void countAcknowledged() {
+        counters.add(Metric.ACKNOWLEDGED, uncountedAcknowledgements);
+        uncountedAcknowledgements = 0;
     }
 
     /** Requeues all that is unacknowledged, outside any transaction. */

@@ -2,10 +2,20 @@ package quarry.broker;
 
 import io.vertx.core.Future;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import quarry.topology.User;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import quarry.broker.report.ClientInfo;
+import quarry.broker.report.ConnectionReport;
+import quarry.broker.report.Metric;
+import quarry.message.BrokerException;
+import quarry.message.ReplyCode;
+import quarry.topology.Accounts;
 
 /** One client's connection to a vhost, whatever its protocol. All of it is for the loop that opened it. */
 public final class Session {
@@ -20,32 +30,58 @@ public final class Session {
         void blocked(String reason);
 
         void unblocked();
+
+        /** The broker has closed the session, and the protocol tells the client why. */
+        void evicted(BrokerException reason);
+
+        default ConnectionReport.Traffic traffic() {
+            return ConnectionReport.Traffic.NONE;
+        }
     }
 
-    final long id;
-    final VhostVerticle verticle;
+    final Shard shard;
     final Loop loop;
-    final User user;
+    final ConnectionReport.Identity identity;
     final PublishCredit credit;
 
+    private final Node node;
+    private final @Nullable ClientInfo client;
     private final Listener listener;
     private final Sessions sessions;
     private final Declarations declarations;
+    private final long openedAtMillis;
     private final Set<Channel> channels = new LinkedHashSet<>();
     private final List<Runnable> gathering = new ArrayList<>();
     private final Set<Subscription> waitingForSocket = new LinkedHashSet<>();
+    private Access access;
+    private @Nullable Future<Void> closing;
 
-    Session(VhostVerticle verticle, User user, Listener listener) {
-        this.verticle = verticle;
-        this.loop = verticle.loop();
-        this.user = user;
+    /** Without a client, it is an errand for the HTTP API, which is neither listed nor limited as a connection. */
+    Session(Shard shard, String user, @Nullable ClientInfo client, Listener listener) {
+        this.shard = shard;
+        this.loop = shard.loop;
+        this.node = shard.node;
+        this.client = client;
         this.listener = listener;
-        this.sessions = verticle.node().sessionsOf(loop);
-        this.id = sessions.nextId();
-        this.credit = new PublishCredit(sessions, verticle.node().alarms, listener);
-        this.declarations = new Declarations(verticle, id);
-        loop.counters.add(Metric.CONNECTIONS, 1);
-        loop.counters.add(Metric.CONNECTIONS_OPENED, 1);
+        this.access = new Access(node.schema().accounts(), shard.vhost(), user);
+        this.sessions = node.sessionsOf(loop);
+        this.identity = new ConnectionReport.Identity(
+                client == null ? "HTTP API" : client.name(),
+                client == null ? new ClientInfo.Address("", 0) : client.peer(),
+                node.name,
+                shard.vhost(),
+                user,
+                sessions.nextId());
+        this.credit = new PublishCredit(sessions, node.alarms, listener);
+        this.declarations = new Declarations(this);
+        this.openedAtMillis = loop.nowMillis();
+        if (client != null) {
+            node.census.admitConnection(shard.vhost(), user);
+            node.events.announce("user.authentication.success", "name", user, "connection_name", identity.name());
+            count(Metric.CONNECTIONS, 1, Metric.CONNECTIONS_OPENED);
+            announce("connection.created", "name", identity.name());
+        }
+        shard.sessions.add(this);
     }
 
     public Declarations declarations() {
@@ -59,13 +95,18 @@ public final class Session {
 
     /** What a protocol charges a large message to while it arrives. */
     public UnfinishedBytes unfinishedBytes() {
-        return verticle.node().unfinishedBytes;
+        return node.unfinishedBytes;
     }
 
-    public Channel openChannel(Channel.Listener channelListener) {
-        Channel channel = new Channel(this, channelListener);
+    /** Throws a {@code BrokerException} if the user has too many. */
+    public Channel openChannel(int number, Channel.Listener channelListener) {
+        if (isConnection()) {
+            node.census.admitChannel(identity.user());
+            count(Metric.CHANNELS, 1, Metric.CHANNELS_OPENED);
+            announce("channel.created", "name", identity.name() + " (" + number + ")");
+        }
+        Channel channel = new Channel(this, number, channelListener);
         channels.add(channel);
-        loop.counters.add(Metric.CHANNELS, 1);
         return channel;
     }
 
@@ -93,10 +134,72 @@ public final class Session {
 
     /** Requeues what is unacknowledged, and completes when the session's exclusive queues are gone. */
     public Future<Void> close() {
-        List.copyOf(channels).forEach(Channel::close);
-        credit.close();
-        loop.counters.add(Metric.CONNECTIONS, -1);
-        return declarations.close();
+        if (closing == null) {
+            List.copyOf(channels).forEach(Channel::close);
+            credit.close();
+            shard.sessions.remove(this);
+            if (isConnection()) {
+                node.census.releaseConnection(identity.vhost(), identity.user());
+                count(Metric.CONNECTIONS, -1, Metric.CONNECTIONS_CLOSED);
+                announce("connection.closed", "name", identity.name());
+            }
+            closing = declarations.close();
+        }
+        return closing;
+    }
+
+    void evict(BrokerException reason) {
+        listener.evicted(reason);
+        close();
+    }
+
+    Access access() {
+        return access;
+    }
+
+    /** Users or permissions have changed. */
+    void reviewAccess() {
+        Accounts accounts = node.schema().accounts();
+        try {
+            access = new Access(accounts, identity.vhost(), identity.user());
+            List.copyOf(channels).forEach(channel -> channel.receiver().reviewAccess());
+        } catch (BrokerException refusal) {
+            String deleted = "user '" + identity.user() + "' is deleted";
+            evict(new BrokerException(
+                    ReplyCode.CONNECTION_FORCED,
+                    accounts.findUser(identity.user()) == null ? deleted : refusal.reason()));
+        }
+    }
+
+    boolean isConnection() {
+        return client != null;
+    }
+
+    Collection<Channel> channels() {
+        return channels;
+    }
+
+    ConnectionReport report() {
+        return new ConnectionReport(
+                identity,
+                Objects.requireNonNull(client),
+                openedAtMillis,
+                credit.state(),
+                channels.size(),
+                listener.traffic());
+    }
+
+    private void count(Metric level, int change, Metric churn) {
+        shard.counters.add(level, change);
+        shard.counters.add(churn, 1);
+    }
+
+    void announce(String event, Object... details) {
+        if (node.events.areWanted()) {
+            Object[] common = {"vhost", identity.vhost(), "user", identity.user(), "connection", identity.name()};
+            node.events.announce(
+                    event, Stream.of(details, common).flatMap(Arrays::stream).toArray());
+        }
     }
 
     long nextId() {
@@ -122,6 +225,10 @@ public final class Session {
 
     void forget(Channel channel) {
         channels.remove(channel);
-        loop.counters.add(Metric.CHANNELS, -1);
+        if (isConnection()) {
+            node.census.releaseChannel(identity.user());
+            count(Metric.CHANNELS, -1, Metric.CHANNELS_CLOSED);
+            announce("channel.closed", "name", identity.name() + " (" + channel.number + ")");
+        }
     }
 }

@@ -14,6 +14,10 @@ final class SharedPrefetch {
     /** Deliveries that are unacknowledged, and slots that queues hold. */
     private int used;
 
+    int limit() {
+        return limit;
+    }
+
     boolean isLimited() {
         return limit > 0;
     }

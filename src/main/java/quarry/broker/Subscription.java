@@ -2,6 +2,8 @@ package quarry.broker;
 
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.report.ConsumerReport;
+import quarry.message.FieldTable;
 import quarry.message.ShortString;
 import quarry.queue.Outcome;
 import quarry.queue.Subscriber;
@@ -19,6 +21,7 @@ final class Subscription implements Recipient {
     private final Receiver receiver;
     private final SharedPrefetch sharedPrefetch;
     private final Subscriber.Options options;
+    private final FieldTable arguments;
     private final long id;
     private @Nullable DeliverySource source;
     private long owedCreditBytes;
@@ -28,13 +31,14 @@ final class Subscription implements Recipient {
     Subscription(
             Session session,
             Receiver receiver,
-            ShortString tag,
+            Receiver.ConsumerRequest request,
             DeclaredQueue<QueueHandle> queue,
             Subscriber.Options options) {
         this.session = session;
         this.receiver = receiver;
         this.sharedPrefetch = receiver.sharedPrefetch;
-        this.tag = tag;
+        this.tag = request.tag();
+        this.arguments = request.arguments();
         this.queue = queue;
         this.options = options;
         this.id = session.nextId();
@@ -42,6 +46,32 @@ final class Subscription implements Recipient {
 
     private boolean isAcknowledged() {
         return options.acknowledgement() == Subscriber.Acknowledgement.MANUAL;
+    }
+
+    void announce(String event) {
+        session.announce(
+                event,
+                "queue",
+                queue.name(),
+                "consumer_tag",
+                tag,
+                "ack_required",
+                isAcknowledged(),
+                "prefetch_count",
+                options.prefetch());
+    }
+
+    ConsumerReport report(int channel) {
+        return new ConsumerReport(
+                id,
+                session.identity,
+                channel,
+                queue.name(),
+                tag.toString(),
+                options,
+                arguments,
+                true,
+                source == null ? new ConsumerReport.Progress(0, 0, 0) : source.progress());
     }
 
     Future<Void> start() {
@@ -82,7 +112,7 @@ final class Subscription implements Recipient {
             slots -= fromSlots;
             sharedPrefetch.use(deliveries.size - fromSlots);
         }
-        owedCreditBytes += receiver.deliver(tag, from, deliveries);
+        owedCreditBytes += receiver.deliver(this, from, deliveries);
         returnCredit();
     }
 

@@ -8,7 +8,6 @@ import java.util.Map;
 import quarry.message.BrokerException;
 import quarry.message.Message;
 import quarry.queue.Outcome;
-import quarry.queue.QueueSettings;
 import quarry.queue.Settlement;
 import quarry.queue.TransactionPart;
 import quarry.topology.DeclaredQueue;
@@ -69,6 +68,14 @@ final class Transaction {
         return parts.computeIfAbsent(queue, unused -> new TransactionPart());
     }
 
+    long publishCount() {
+        return parts.values().stream().mapToLong(part -> part.messages().size()).sum();
+    }
+
+    int settlementCount() {
+        return settled.size();
+    }
+
     List<Message> returns() {
         return returns;
     }
@@ -83,9 +90,10 @@ final class Transaction {
     Future<Void> commit() {
         List<Future<Boolean>> answers = new ArrayList<>();
         parts.forEach((queue, part) -> {
-            boolean mayRefuse = queue.settings().length().overflow() != QueueSettings.Overflow.DROP_HEAD;
-            if (mayRefuse || !part.settlements().isEmpty()) {
-                answers.add(queue.handle().prepare(session.loop, part));
+            if (part.mayBeRefusedBy(queue.settings()) || !part.settlements().isEmpty()) {
+                answers.add(queue.handle()
+                        .ask(session.loop, new Question.Prepare(part))
+                        .otherwise(true));
             }
         });
         return Future.all(answers).compose(prepared -> {
@@ -97,14 +105,11 @@ final class Transaction {
             for (int i = 0; i < settled.size(); i++) {
                 receiver.noteSettled(settled.get(i).source(), outcomes.get(i));
             }
-            return session.verticle
-                    .node()
-                    .transactions
-                    .commit(session.loop, parts)
-                    .onSuccess(done -> {
-                        discharge();
-                        receiver.sharedPrefetch.grant();
-                    });
+            receiver.countAcknowledged();
+            return session.shard.node.transactions.commit(session.loop, parts).onSuccess(done -> {
+                discharge();
+                receiver.sharedPrefetch.grant();
+            });
         });
     }
 }

@@ -28,6 +28,10 @@ final class UnackedDeliveries {
     private int end;
     private int count;
 
+    int size() {
+        return count;
+    }
+
     boolean isEmpty() {
         return count == 0;
     }

@@ -3,27 +3,23 @@ package quarry.broker;
 import io.vertx.core.AbstractVerticle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import quarry.store.Store;
-import quarry.topology.DeclaredQueue;
-import quarry.topology.Directory;
-import quarry.topology.Routing;
 
-/** A vhost on one loop. It routes for the sessions of that loop, and is the home of the queues placed there. */
+/** Runs one {@link Shard} of a vhost for as long as the vhost exists. */
 final class VhostVerticle extends AbstractVerticle implements Loops.Resident {
-    private final Node node;
+    private final Loops loops;
     private final VirtualHost vhost;
-    private final Routing<QueueHandle> routing;
     private @Nullable Loop loop;
+    private @Nullable Sampler sampler;
 
-    VhostVerticle(Node node, VirtualHost vhost) {
-        this.node = node;
+    VhostVerticle(Loops loops, VirtualHost vhost) {
+        this.loops = loops;
         this.vhost = vhost;
-        this.routing = new Routing<>(vhost.directory());
     }
 
     @Override
     public void start() {
-        loop = node.loops.current();
+        loop = loops.current();
+        sampler = new Sampler(loop, vhost.shardOn(loop)::sample);
     }
 
     @Override
@@ -31,32 +27,10 @@ final class VhostVerticle extends AbstractVerticle implements Loops.Resident {
         return Objects.requireNonNull(loop, "not deployed");
     }
 
-    Node node() {
-        return node;
-    }
-
-    VirtualHost vhost() {
-        return vhost;
-    }
-
-    Store store() {
-        return node.store;
-    }
-
-    Committer committer() {
-        return node.committerOf(loop());
-    }
-
-    Directory<QueueHandle> directory() {
-        return vhost.directory();
-    }
-
-    Routing<QueueHandle> routing() {
-        return routing;
-    }
-
-    /** For a queue that has closed itself. */
-    void deleteQueue(DeclaredQueue<QueueHandle> queue) {
-        vhost.change(loop(), topology -> topology.deleteQueue(queue));
+    @Override
+    public void stop() {
+        if (sampler != null) {
+            sampler.stop();
+        }
     }
 }

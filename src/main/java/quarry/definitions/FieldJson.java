@@ -50,7 +50,8 @@ public final class FieldJson {
         for (Map.Entry<String, JsonNode> property : object.properties()) {
             String name = property.getKey();
             if (name.getBytes(UTF_8).length > ShortString.MAX_BYTES) {
-                throw preconditionFailed("'%s' has a key of more than %d bytes".formatted(field, ShortString.MAX_BYTES));
+                throw preconditionFailed(
+                        "'%s' has a key of more than %d bytes".formatted(field, ShortString.MAX_BYTES));
             }
             JsonNode json = property.getValue();
             boolean isName = json.isTextual() && NAMING_KEY.matcher(name).matches();

@@ -107,12 +107,13 @@ public final class JsonFields {
 
     /** A list of strings, or one string with commas as RabbitMQ 3 wrote it. */
     public Optional<List<String>> findWords(String field) {
-        return find(field).map(value -> (value.isArray() ? value.valueStream() : Stream.of(value))
-                .flatMap(element -> Arrays.stream(text(field, element).split(",")))
-                .map(String::strip)
-                .filter(word -> !word.isEmpty())
-                .distinct()
-                .toList());
+        return find(field)
+                .map(value -> (value.isArray() ? value.valueStream() : Stream.of(value))
+                        .flatMap(element -> Arrays.stream(text(field, element).split(",")))
+                        .map(String::strip)
+                        .filter(word -> !word.isEmpty())
+                        .distinct()
+                        .toList());
     }
 
     /** Empty if the field is absent. */

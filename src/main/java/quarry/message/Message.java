@@ -67,6 +67,16 @@ public final class Message {
         this.priority = (byte) level;
     }
 
+    /** A message without properties. */
+    public static Message of(ShortString exchange, ShortString routingKey, byte[] body, long receivedAtMillis) {
+        ByteWriter bytes = new ByteWriter()
+                .writeShortString(exchange)
+                .writeShortString(routingKey)
+                .writeShort(0);
+        int bodyOffset = bytes.size();
+        return new Message(bytes.writeBytes(body).finish(), bodyOffset, receivedAtMillis);
+    }
+
     /** Reads what {@link #writeTo} wrote. */
     public static Message readFrom(ByteReader reader) {
         long receivedAtMillis = reader.readLong();

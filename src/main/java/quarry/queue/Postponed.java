@@ -84,7 +84,11 @@ final class Postponed {
         ByteReader payload = new ByteReader(entry.payload());
         int note = payload.readInt();
         return new Sighting(
-                placeOf(entry), Message.readFrom(payload), State.POSTPONED, note != Note.NONE, Note.deliveryCount(note));
+                placeOf(entry),
+                Message.readFrom(payload),
+                State.POSTPONED,
+                note != Note.NONE,
+                Note.deliveryCount(note));
     }
 
     private static Place placeOf(Schedule.Entry entry) {

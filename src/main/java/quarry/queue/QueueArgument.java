@@ -95,8 +95,7 @@ public enum QueueArgument {
         return onlyFor == null || onlyFor == type;
     }
 
-    @Nullable
-    FieldValue resolve(FieldTable arguments, FieldTable policy, FieldTable operatorPolicy) {
+    public @Nullable FieldValue resolve(FieldTable arguments, FieldTable policy, FieldTable operatorPolicy) {
         FieldValue argument = arguments.get(argumentName);
         if (source == Source.ARGUMENT) {
             return argument;

@@ -208,6 +208,11 @@ public final class QueueCore {
         context.paused = paused;
     }
 
+    /** The id of the single active consumer, or {@link Settlement#NO_SUBSCRIBER}. */
+    public long singleActiveSubscriber() {
+        return parts.subscribers.singleActiveId();
+    }
+
     /** Restarts the time after which an unused queue expires. */
     public void markUsed() {
         usedAtMillis = context.nowMillis;

@@ -86,6 +86,10 @@ final class Subscribers {
         lineUp(elected);
     }
 
+    long singleActiveId() {
+        return singleActive == null ? Settlement.NO_SUBSCRIBER : singleActive.id;
+    }
+
     private boolean isActive(Subscriber subscriber) {
         return !context.settings.singleActiveConsumer() || (subscriber == singleActive && successor == null);
     }

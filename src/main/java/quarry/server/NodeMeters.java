@@ -5,7 +5,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.function.ToDoubleFunction;
 import quarry.broker.Broker;
-import quarry.broker.Metric;
+import quarry.broker.report.Metric;
 import quarry.store.rocks.RocksStore;
 
 /** Shows the broker's and the store's own counts to Micrometer, which reads them only when it is scraped. */

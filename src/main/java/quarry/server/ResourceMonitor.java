@@ -50,6 +50,8 @@ final class ResourceMonitor implements AutoCloseable {
         long freeBytes = dataFolder.getUsableSpace();
         update(Resource.DISK, freeBytes < diskLimitBytes, "of disk space are free", freeBytes, diskLimitBytes);
 
+        alarms.noteLevel(Resource.DISK, freeBytes, diskLimitBytes);
+        alarms.noteLevel(Resource.MEMORY, heapBytes(), heapLimitBytes);
         boolean suspect = heapBytes() > heapLimitBytes || alarms.isRaised(Resource.MEMORY);
         if (suspect && System.nanoTime() - collectedAtNanos >= COLLECTION_INTERVAL_NANOS) {
             System.gc();

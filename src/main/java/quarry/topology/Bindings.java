@@ -20,8 +20,8 @@ final class Bindings<Q> {
             this.route = source.router.bind(definition.key(), definition.arguments(), destination);
         }
 
-        boolean survivesRestart() {
-            return source.survivesRestart() && destination.survivesRestart();
+        boolean isStored() {
+            return source.isStored && destination.isStored;
         }
     }
 
@@ -34,11 +34,13 @@ final class Bindings<Q> {
         this.onLastRemoved = onLastRemoved;
     }
 
-    void add(BindingDefinition definition, Exchange<Q> source, Destination<Q> destination) {
-        if (!source.outbound.containsKey(definition)
-                && restore(definition, source, destination).survivesRestart()) {
-            records.putBinding(definition);
+    /** Returns whether the binding is new. */
+    boolean add(BindingDefinition definition, Exchange<Q> source, Destination<Q> destination) {
+        boolean isNew = !source.outbound.containsKey(definition);
+        if (isNew) {
+            records.created(restore(definition, source, destination));
         }
+        return isNew;
     }
 
     Binding<Q> restore(BindingDefinition definition, Exchange<Q> source, Destination<Q> destination) {
@@ -55,9 +57,7 @@ final class Bindings<Q> {
         }
         binding.route.remove();
         binding.destination.inbound.remove(binding);
-        if (binding.survivesRestart()) {
-            records.deleteBinding(definition);
-        }
+        records.deleted(binding);
         if (source.outbound.isEmpty()) {
             onLastRemoved.accept(source);
         }

@@ -2,28 +2,33 @@ package quarry.topology;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
-import quarry.queue.QueueCore;
-import quarry.queue.QueueIdentity;
 import quarry.store.Batch;
 import quarry.store.Family;
 import quarry.store.Keys;
 import quarry.store.StoreReader;
 
-/** The stored definitions that belong to no vhost, and the batch through which all definitions are changed. */
+/** The batch through which all definitions are changed, and the few stored facts about the definitions as a whole. */
 public final class Catalog {
     /** The byte after the group in a definition's key. These are stored, so they never change. */
     enum Kind {
         USER('u'),
+        PERMISSION('a'),
+        TOPIC_PERMISSION('o'),
+        LIMIT('l'),
+        PARAMETER('g'),
         VHOST('v'),
         EXCHANGE('e'),
         QUEUE('q'),
         BINDING('b'),
         POLICY('p'),
         NEXT_QUEUE_ID('n'),
+        HAD_USER('h'),
+        NODE('m'),
         /** A deleted queue whose data may still be there. */
         TOMBSTONE('t');
 
@@ -38,72 +43,111 @@ public final class Catalog {
         }
     }
 
-    private final Consumer<Batch> journal;
+    /** Where changes go. */
+    public interface Journal {
+        /** Must submit the batch to the store before it returns, or keep it for the entry that caused it. */
+        void write(Batch batch);
+
+        /** Tells of a change by RabbitMQ's name for the event. The details are names and values in turn. */
+        default void announce(String event, Object... details) {}
+    }
+
+    /** Which definitions are stored. */
+    public enum Keeping {
+        DURABLE,
+        /** A node that joins a cluster must also learn of what is transient. */
+        ALL
+    }
+
+    /** A deleted queue whose data may still be there. */
+    public record Tombstone(int group, long id) {
+        private ByteWriter key() {
+            return Kind.TOMBSTONE.key().writeShort(group).writeLong(id);
+        }
+    }
+
+    Origin origin = Origin.SINGLE_NODE;
+
+    private final Journal journal;
+    private final Keeping keeping;
+    private final Set<Tombstone> tombstones = ConcurrentHashMap.newKeySet();
+    private final List<Runnable> migrations = new ArrayList<>();
     private Batch changes = new Batch();
-    private long nextQueueId;
+    private volatile long nextQueueId;
+    private boolean hadUser;
 
-    /** {@code journal} must submit each batch to the store before it returns. */
-    public Catalog(Consumer<Batch> journal) {
+    public Catalog(Journal journal, Keeping keeping) {
         this.journal = journal;
+        this.keeping = keeping;
     }
 
-    /** Returns false for a store that has never been used. */
-    public boolean recover(StoreReader reader) {
-        forEach(reader, Kind.TOMBSTONE.key(), (key, fields) -> {
-            int group = key.readShort();
-            long id = key.readLong();
-            QueueCore.eraseUnopened(group, id, changes);
-            changes.delete(Family.DEFINITIONS, tombstoneKey(group, id).finish());
-        });
-        forEach(reader, Kind.NEXT_QUEUE_ID.key(), (key, fields) -> nextQueueId = fields.number("id"));
-        return nextQueueId > 0;
-    }
-
-    /** Gives a new store its first vhost and user. */
-    public void setUp(String vhost, User user) {
-        put(Kind.VHOST.key().writeText(vhost), Fields.NONE);
-        put(Kind.USER.key().writeText(user.name()), Fields.NONE.with("password_hash", user.passwordHash()));
-        allocateQueueId(true);
-    }
-
-    public List<String> readVhosts(StoreReader reader) {
-        List<String> names = new ArrayList<>();
-        forEach(reader, Kind.VHOST.key(), (key, fields) -> names.add(key.readText()));
-        return names;
-    }
-
-    public List<User> readUsers(StoreReader reader) {
-        List<User> users = new ArrayList<>();
+    void recover(StoreReader reader) {
         forEach(
                 reader,
-                Kind.USER.key(),
-                (key, fields) -> users.add(new User(key.readText(), fields.text("password_hash"))));
-        return users;
+                Kind.TOMBSTONE.key(),
+                (key, fields) -> tombstones.add(new Tombstone(key.readShort(), key.readLong())));
+        forEach(reader, Kind.NEXT_QUEUE_ID.key(), (key, fields) -> nextQueueId = fields.number("id"));
+        forEach(reader, Kind.HAD_USER.key(), (key, fields) -> hadUser = true);
+    }
+
+    /** Reading changes nothing, since in a cluster only the log may. What it found outdated is stored anew later. */
+    void migrateBy(Runnable migration) {
+        migrations.add(migration);
+    }
+
+    void migrate() {
+        migrations.forEach(Runnable::run);
+        migrations.clear();
+    }
+
+    boolean stores(boolean durable) {
+        return durable || keeping == Keeping.ALL;
+    }
+
+    boolean isUnused() {
+        return nextQueueId == 0;
+    }
+
+    boolean hadUser() {
+        return hadUser;
+    }
+
+    void noteHadUser() {
+        if (!hadUser) {
+            hadUser = true;
+            put(Kind.HAD_USER.key(), Fields.NONE);
+        }
     }
 
     /** A queue that is not stored leaves nothing behind, so a restart may give its id to another. */
     long allocateQueueId(boolean stored) {
-        long id = nextQueueId++;
+        long id = nextQueueId;
+        nextQueueId = id + 1;
         if (stored) {
-            put(Kind.NEXT_QUEUE_ID.key(), Fields.NONE.with("id", nextQueueId));
+            put(Kind.NEXT_QUEUE_ID.key(), Fields.NONE.with("id", id + 1));
         }
         return id;
     }
 
-    void putTombstone(QueueIdentity queue) {
-        put(tombstoneKey(queue.group(), queue.id()), Fields.NONE);
+    /** For any thread. */
+    public boolean hasGivenOut(long queueId) {
+        return queueId < nextQueueId;
     }
 
-    /** Completes the batch that erases a deleted queue's data. Any thread may call this. */
-    public static void removeTombstone(QueueIdentity queue, Batch batch) {
-        if (queue.isDurable()) {
-            batch.delete(
-                    Family.DEFINITIONS, tombstoneKey(queue.group(), queue.id()).finish());
+    /** For any thread. */
+    public List<Tombstone> tombstones() {
+        return List.copyOf(tombstones);
+    }
+
+    void putTombstone(Tombstone tombstone) {
+        tombstones.add(tombstone);
+        put(tombstone.key(), Fields.NONE);
+    }
+
+    void removeTombstone(Tombstone tombstone) {
+        if (tombstones.remove(tombstone)) {
+            delete(tombstone.key());
         }
-    }
-
-    private static ByteWriter tombstoneKey(int group, long id) {
-        return Kind.TOMBSTONE.key().writeShort(group).writeLong(id);
     }
 
     void put(ByteWriter key, Fields fields) {
@@ -114,11 +158,15 @@ public final class Catalog {
         changes.delete(Family.DEFINITIONS, key.finish());
     }
 
+    void announce(String event, Object... details) {
+        journal.announce(event, details);
+    }
+
     /** Submits the changes so far as one atomic batch. */
-    public void commit() {
+    void commit() {
         if (!changes.isEmpty()) {
             changes.requireSync();
-            journal.accept(changes);
+            journal.write(changes);
             changes = new Batch();
         }
     }

@@ -1,5 +1,6 @@
 package quarry.topology;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static quarry.message.BrokerException.preconditionFailed;
 
 import java.util.List;
@@ -9,6 +10,7 @@ import quarry.message.FieldTable;
 import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.ReplyCode;
+import quarry.message.ShortString;
 import quarry.queue.ArgumentRule;
 import quarry.queue.QueueArgument;
 import quarry.queue.QueueType;
@@ -29,6 +31,12 @@ public final class DeclarationRules {
             List.of(Exchange.ALTERNATE_ARGUMENT, ExchangeType.DELAYED_TYPE_ARGUMENT, "hash-header", "hash-property");
 
     private DeclarationRules() {}
+
+    static void checkName(String kind, String name) {
+        if (name.isEmpty() || name.getBytes(UTF_8).length > ShortString.MAX_BYTES) {
+            throw preconditionFailed("a %s's name must have 1 to %d bytes".formatted(kind, ShortString.MAX_BYTES));
+        }
+    }
 
     static void checkNotReserved(String kind, String name) {
         if (name.startsWith(RESERVED_PREFIX)) {

@@ -1,24 +1,43 @@
 package quarry.topology;
 
-import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What a binding leads to. {@code Q} is the handle through which a queue is reached. */
 public abstract sealed class Destination<Q> permits Exchange, DeclaredQueue {
-    /** For the changing thread only. */
-    final Set<Bindings.Binding<Q>> inbound = new HashSet<>(0);
+    final Set<Bindings.Binding<Q>> inbound = ConcurrentHashMap.newKeySet(0);
 
+    /** Whether the store has a record of it. */
+    final boolean isStored;
+
+    private final String name;
+    private final String vhost;
     private final String description;
 
-    Destination(String description) {
-        this.description = description;
+    Destination(String kind, String name, String vhost, boolean isStored) {
+        this.name = name;
+        this.vhost = vhost;
+        this.description = describe(kind, name, vhost);
+        this.isStored = isStored;
     }
 
-    static String describe(String kind, String name, String vhost) {
+    public static String describe(String kind, String name, String vhost) {
         return kind + " '" + name + "' in vhost '" + vhost + "'";
     }
 
-    abstract boolean survivesRestart();
+    public String name() {
+        return name;
+    }
+
+    public String vhost() {
+        return vhost;
+    }
+
+    /** The bindings that lead here, without a queue's implicit one from the default exchange. */
+    public List<BindingDefinition> bindingsTo() {
+        return inbound.stream().map(binding -> binding.definition).toList();
+    }
 
     /** How errors name it, as in {@code queue 'orders' in vhost '/'}. */
     @Override

@@ -1,5 +1,8 @@
 package quarry.topology;
 
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -12,14 +15,42 @@ import quarry.message.ShortString;
 import quarry.routing.Router;
 import quarry.topology.QueueDefinition.Ownership;
 
-/** The exchanges and queues of one vhost, as any thread may look them up. */
+/** One vhost with its exchanges, queues and policies, as any thread may look them up. */
 public final class Directory<Q> {
     final Map<ShortString, Exchange<Q>> exchanges = new ConcurrentHashMap<>();
     final Map<ShortString, DeclaredQueue<Q>> queues = new ConcurrentHashMap<>();
-    private final String vhost;
+    volatile VhostDefinition definition;
 
-    Directory(String vhost) {
-        this.vhost = vhost;
+    private final Policies policies = new Policies();
+
+    Directory(VhostDefinition definition) {
+        this.definition = definition;
+    }
+
+    public String name() {
+        return definition.name();
+    }
+
+    public VhostDefinition definition() {
+        return definition;
+    }
+
+    public Policies policies() {
+        return policies;
+    }
+
+    public Collection<Exchange<Q>> exchanges() {
+        return Collections.unmodifiableCollection(exchanges.values());
+    }
+
+    /** Those that users know of. */
+    public List<DeclaredQueue<Q>> queues() {
+        return queues.values().stream().filter(DeclaredQueue::isListed).toList();
+    }
+
+    public boolean has(BindingDefinition binding) {
+        Exchange<Q> source = exchanges.get(ShortString.of(binding.source()));
+        return source != null && source.outbound.containsKey(binding);
     }
 
     public @Nullable Exchange<Q> findExchange(ShortString name) {
@@ -65,7 +96,7 @@ public final class Directory<Q> {
     }
 
     public BrokerException notFound(String kind, String name) {
-        return new BrokerException(ReplyCode.NOT_FOUND, "no " + Destination.describe(kind, name, vhost));
+        return new BrokerException(ReplyCode.NOT_FOUND, "no " + Destination.describe(kind, name, name()));
     }
 
     static BrokerException locked(DeclaredQueue<?> queue) {

@@ -1,5 +1,6 @@
 package quarry.topology;
 
+import java.util.List;
 import java.util.Objects;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
@@ -26,6 +27,15 @@ record Fields(FieldTable table) {
         return new Fields(table.with(name, FieldValue.of(number)));
     }
 
+    Fields with(String name, boolean flag) {
+        return new Fields(table.with(name, FieldValue.of(flag)));
+    }
+
+    Fields with(String name, List<String> texts) {
+        return new Fields(table.with(
+                name, FieldValue.of(texts.stream().map(FieldValue::of).toList())));
+    }
+
     /** The constant's name is stored, so it must never change. */
     Fields with(String name, Enum<?> constant) {
         return with(name, constant.name());
@@ -34,6 +44,18 @@ record Fields(FieldTable table) {
     /** As bytes rather than as a table, so that a table of the greatest depth does not end up deeper still. */
     Fields with(String name, FieldTable nested) {
         return new Fields(table.with(name, FieldValue.binary(new Fields(nested).encode())));
+    }
+
+    boolean has(String name) {
+        return table.get(name) != null;
+    }
+
+    boolean flag(String name) {
+        return get(name).asBoolean();
+    }
+
+    List<String> texts(String name) {
+        return get(name).asList().stream().map(FieldValue::toString).toList();
     }
 
     String text(String name) {
@@ -58,7 +80,7 @@ record Fields(FieldTable table) {
         return decode(get(name).asBytes()).table;
     }
 
-    private FieldValue get(String name) {
+    FieldValue get(String name) {
         return Objects.requireNonNull(table.get(name), () -> "a stored definition lacks its " + name);
     }
 }

@@ -14,6 +14,9 @@ public record Policy(Kind kind, String name, NamePattern pattern, Scope scope, l
     /** What RabbitMQ 3 used for mirroring. Every durable queue is as safe here, so these are accepted and ignored. */
     private static final String MIRRORING_PREFIX = "ha-";
 
+    /** Likewise: the cluster decides how many replicas there are. */
+    private static final String GROUP_SIZE_KEY = "target-group-size";
+
     public enum Kind {
         USER,
         /** Set by an operator, to put limits on what users ask for. */
@@ -37,9 +40,10 @@ public record Policy(Kind kind, String name, NamePattern pattern, Scope scope, l
     }
 
     public Policy {
+        DeclarationRules.checkName("policy", name);
         for (FieldTable.Entry entry : definition.entries()) {
             String key = entry.name().toString();
-            if (key.startsWith(MIRRORING_PREFIX)) {
+            if (key.startsWith(MIRRORING_PREFIX) || key.equals(GROUP_SIZE_KEY)) {
                 continue;
             }
             String fault = ruleFor(key)

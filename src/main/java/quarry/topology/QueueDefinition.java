@@ -8,7 +8,7 @@ import quarry.queue.QueueType;
 public record QueueDefinition(
         String name, Durability durability, Lifetime lifetime, Ownership ownership, FieldTable arguments) {
 
-    static final String TYPE_ARGUMENT = "x-queue-type";
+    public static final String TYPE_ARGUMENT = "x-queue-type";
 
     public enum Ownership {
         SHARED,
@@ -22,13 +22,25 @@ public record QueueDefinition(
         return new QueueDefinition(newName, durability, lifetime, ownership, arguments);
     }
 
+    /** Leaves alone a queue that names its type, or could not be a quorum queue. */
+    QueueDefinition withDefaultType(QueueType type) {
+        if (type == QueueType.CLASSIC
+                || arguments.get(TYPE_ARGUMENT) != null
+                || !survivesRestart()
+                || lifetime == Lifetime.AUTO_DELETE) {
+            return this;
+        }
+        return new QueueDefinition(
+                name, durability, lifetime, ownership, arguments.with(TYPE_ARGUMENT, FieldValue.of(type.toString())));
+    }
+
     public QueueType type() {
         FieldValue type = arguments.get(TYPE_ARGUMENT);
         return type != null && type.toString().equals("quorum") ? QueueType.QUORUM : QueueType.CLASSIC;
     }
 
     /** An exclusive queue cannot outlive its connection, whatever it says. */
-    boolean survivesRestart() {
+    public boolean survivesRestart() {
         return durability == Durability.DURABLE && ownership == Ownership.SHARED;
     }
 }

@@ -4,9 +4,12 @@ import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import quarry.message.Delay;
 import quarry.message.Message;
+import quarry.message.RoutingKeys;
 import quarry.message.ShortString;
+import quarry.queue.QueueType;
 
 /**
  * Follows a message through exchanges, and the exchanges bound to them, to its queues. It reuses its lists from message
@@ -23,6 +26,7 @@ public final class Routing<Q> {
     private final Consumer<Destination<Q>> onMatch = this::reach;
     private int matches;
     private boolean byKeyAlone;
+    private @Nullable List<RouteStep> steps;
 
     public Routing(Directory<Q> directory) {
         this.directory = directory;
@@ -42,6 +46,26 @@ public final class Routing<Q> {
             }
         }
         return queues;
+    }
+
+    /** Routes a message, and tells each step. It goes on past a delay, as the message will. */
+    public List<RouteStep> explain(Exchange<Q> start, Message message) {
+        List<RouteStep> taken = new ArrayList<>();
+        steps = taken;
+        try {
+            List<ShortString> extraKeys = RoutingKeys.extra(message);
+            for (DeclaredQueue<Q> queue : List.copyOf(route(start, message, extraKeys))) {
+                Exchange<Q> delaying = queue.settings().type() == QueueType.DELAY
+                        ? directory.findExchange(ShortString.of(queue.name()))
+                        : null;
+                if (delaying != null) {
+                    route(delaying, Delay.markServed(message), extraKeys);
+                }
+            }
+        } finally {
+            steps = null;
+        }
+        return taken.stream().distinct().toList();
     }
 
     /** Whether the last result holds for every message with the same key and no extra keys. */
@@ -64,18 +88,29 @@ public final class Routing<Q> {
         DeclaredQueue<Q> delayQueue = exchange.delayQueue;
         byKeyAlone &= delayQueue == null && exchange.router.routesByKey();
         if (delayQueue != null && Delay.millisOf(message) > 0) {
+            note(exchange, exchange, RouteStep.Via.DELAY);
             reach(delayQueue);
             return;
         }
         matches = 0;
-        exchange.router.route(message.routingKey(), message, onMatch);
+        Consumer<Destination<Q>> matched =
+                steps == null ? onMatch : onMatch.andThen(next -> note(exchange, next, RouteStep.Via.BINDING));
+        exchange.router.route(message.routingKey(), message, matched);
         for (int i = 0; i < extraKeys.size() && !exchange.router.ignoresKey(); i++) {
-            exchange.router.route(extraKeys.get(i), message, onMatch);
+            exchange.router.route(extraKeys.get(i), message, matched);
         }
         ShortString alternateName = matches == 0 ? exchange.alternate : null;
         Exchange<Q> alternate = alternateName == null ? null : directory.findExchange(alternateName);
         if (alternate != null) {
+            note(exchange, alternate, RouteStep.Via.ALTERNATE);
             reach(alternate);
+        }
+    }
+
+    private void note(Exchange<Q> source, Destination<Q> next, RouteStep.Via via) {
+        if (steps != null) {
+            var target = next instanceof Exchange ? BindingDefinition.Target.EXCHANGE : BindingDefinition.Target.QUEUE;
+            steps.add(new RouteStep(source.name(), target, next.name(), via));
         }
     }
 

@@ -1,126 +1,146 @@
 package quarry.topology;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
 import quarry.queue.QueueSettings;
 import quarry.queue.QueueType;
-import quarry.routing.Router;
 import quarry.store.StoreReader;
+import quarry.topology.Change.Effect;
 import quarry.topology.ExchangeDefinition.Visibility;
 import quarry.topology.QueueDefinition.Ownership;
 
-/**
- * Changes one vhost's exchanges, queues, bindings and policies. Each method checks first, so a refused change leaves
- * nothing behind, and submits one atomic batch. The caller answers its client once that is synced.
- */
-public final class Topology<Q> {
+/** Changes one vhost's exchanges, queues, bindings and policies. Each method checks first, so a refusal leaves nothing behind. */
+final class Topology<Q> {
     private final String vhost;
     private final Catalog catalog;
-    private final QueueLifecycle<Q> lifecycle;
+    private final Limits limits;
+    private final Lifecycle<Q> lifecycle;
     private final VhostRecords records;
     private final Directory<Q> directory;
     private final Bindings<Q> bindings;
-    private final Policies policies = new Policies();
+    private final Policies policies;
     private final Map<Long, Set<DeclaredQueue<Q>>> queuesByOwner = new HashMap<>();
+    private int listedQueues;
 
     // What the change under way has still to do. A list rather than recursion, since auto-deletion can cascade far.
     private final Deque<Exchange<Q>> unbound = new ArrayDeque<>();
     private final Deque<DeclaredQueue<Q>> removedQueues = new ArrayDeque<>();
 
-    public Topology(String vhost, Catalog catalog, QueueLifecycle<Q> lifecycle) {
-        this.vhost = vhost;
+    Topology(VhostDefinition definition, Catalog catalog, Limits limits, Lifecycle<Q> lifecycle) {
+        this.vhost = definition.name();
         this.catalog = catalog;
+        this.limits = limits;
         this.lifecycle = lifecycle;
         this.records = new VhostRecords(catalog, vhost);
-        this.directory = new Directory<>(vhost);
+        this.directory = new Directory<>(definition);
+        this.policies = directory.policies();
         this.bindings = new Bindings<>(records, unbound::add);
 
-        ExchangeDefinition nameless = standard("", ExchangeType.DIRECT, Visibility.PUBLIC);
-        addExchange(nameless, directory.byQueueName(), 0);
-        for (ExchangeDefinition exchange : List.of(
-                standard("amq.direct", ExchangeType.DIRECT, Visibility.PUBLIC),
-                standard("amq.fanout", ExchangeType.FANOUT, Visibility.PUBLIC),
-                standard("amq.topic", ExchangeType.TOPIC, Visibility.PUBLIC),
-                standard("amq.headers", ExchangeType.HEADERS, Visibility.PUBLIC),
-                standard("amq.match", ExchangeType.HEADERS, Visibility.PUBLIC),
-                standard("amq.rabbitmq.trace", ExchangeType.TOPIC, Visibility.INTERNAL))) {
-            addExchange(exchange, routerFor(exchange), 0);
+        show(new Exchange<>(vhost, builtIn("", ExchangeType.DIRECT, Visibility.PUBLIC), directory.byQueueName(), true));
+        addBuiltIn("amq.direct", ExchangeType.DIRECT, Visibility.PUBLIC);
+        addBuiltIn("amq.fanout", ExchangeType.FANOUT, Visibility.PUBLIC);
+        addBuiltIn("amq.topic", ExchangeType.TOPIC, Visibility.PUBLIC);
+        addBuiltIn("amq.headers", ExchangeType.HEADERS, Visibility.PUBLIC);
+        addBuiltIn("amq.match", ExchangeType.HEADERS, Visibility.PUBLIC);
+        addBuiltIn(Exchange.TRACE, ExchangeType.TOPIC, Visibility.INTERNAL);
+        if (vhost.equals(Schema.DEFAULT_VHOST)) {
+            addBuiltIn(Exchange.EVENTS, ExchangeType.TOPIC, Visibility.INTERNAL);
         }
     }
 
-    private static ExchangeDefinition standard(String name, ExchangeType type, Visibility visibility) {
+    private static ExchangeDefinition builtIn(String name, ExchangeType type, Visibility visibility) {
         return new ExchangeDefinition(
                 name, type, Durability.DURABLE, Lifetime.UNTIL_DELETED, visibility, FieldTable.EMPTY);
     }
 
-    public void recover(StoreReader reader) {
+    private void addBuiltIn(String name, ExchangeType type, Visibility visibility) {
+        show(newExchange(builtIn(name, type, visibility), true));
+    }
+
+    void recover(StoreReader reader) {
         records.readPolicies(reader, policies::put);
-        applyPolicies();
-        records.readExchanges(reader, (exchange, id) -> addExchange(exchange, routerFor(exchange), id));
-        records.readQueues(reader, (queue, id) -> addQueue(queue, id, DeclaredQueue.NOBODY));
+        directory.exchanges.values().forEach(policies::applyTo);
+        records.readExchanges(reader, (exchange, placement) -> addExchange(newExchange(exchange, true), placement));
+        records.readQueues(reader, stored -> addQueue(stored.definition(), stored.placement(), stored.paused(), true));
         records.readBindings(reader, binding -> {
-            bindings.restore(
-                    binding, directory.namedExchange(binding.source()), destinationOf(binding, DeclaredQueue.NOBODY));
+            Destination<Q> destination = binding.target() == BindingDefinition.Target.QUEUE
+                    ? Objects.requireNonNull(directory.findQueue(binding.destination()))
+                    : directory.namedExchange(binding.destination());
+            bindings.restore(binding, directory.namedExchange(binding.source()), destination);
         });
     }
 
-    public Directory<Q> directory() {
+    /** For a rehearsal, which needs the names and not what the policies make of them. */
+    void copyFrom(Directory<?> other) {
+        other.exchanges().stream()
+                .filter(one -> !one.isBuiltIn())
+                .forEach(one -> show(newExchange(one.definition(), false)));
+        other.queues().forEach(queue -> addQueue(queue.definition(), queue.placement(), queue.isPaused(), false));
+        other.policies().all().forEach(policies::put);
+    }
+
+    Directory<Q> directory() {
         return directory;
     }
 
     // Exchanges
 
-    public void declareExchange(ExchangeDefinition definition) {
+    Effect declareExchange(ExchangeDefinition definition) {
         DeclarationRules.checkNotDefault(definition.name());
         Exchange<Q> existing = directory.findExchange(ShortString.of(definition.name()));
         if (existing != null) {
             DeclarationRules.checkEquivalent(definition, existing);
-            return;
+            return Effect.UNCHANGED;
         }
         DeclarationRules.checkNotReserved("exchange", definition.name());
         DeclarationRules.checkExchange(definition, Destination.describe("exchange", definition.name(), vhost));
-        Router<Destination<Q>> router = routerFor(definition);
-
-        boolean durable = definition.durability() == Durability.DURABLE;
-        long delayQueueId = definition.type() == ExchangeType.DELAYED ? catalog.allocateQueueId(durable) : 0;
-        if (durable) {
-            records.putExchange(definition, delayQueueId);
-        }
-        catalog.commit();
-        addExchange(definition, router, delayQueueId);
+        Exchange<Q> exchange = newExchange(definition, catalog.stores(definition.durability() == Durability.DURABLE));
+        Placement delayQueue = definition.type() == ExchangeType.DELAYED
+                ? place(delayQueueOf(definition), DeclaredQueue.NOBODY)
+                : null;
+        records.created(exchange, delayQueue);
+        addExchange(exchange, delayQueue);
+        return Effect.CREATED;
     }
 
-    private Router<Destination<Q>> routerFor(ExchangeDefinition definition) {
-        return definition.type().newRouter(definition.arguments());
+    private Exchange<Q> newExchange(ExchangeDefinition definition, boolean isStored) {
+        return new Exchange<>(vhost, definition, definition.type().newRouter(definition.arguments()), isStored);
     }
 
-    private void addExchange(ExchangeDefinition definition, Router<Destination<Q>> router, long delayQueueId) {
-        Exchange<Q> exchange = new Exchange<>(vhost, definition, router);
-        exchange.alternate = policies.alternateFor(definition);
-        if (definition.type() == ExchangeType.DELAYED) {
-            QueueDefinition queue = new QueueDefinition(
-                    definition.name(),
-                    definition.durability(),
-                    Lifetime.UNTIL_DELETED,
-                    Ownership.SHARED,
-                    FieldTable.EMPTY);
-            QueueSettings settings = QueueSettings.defaults(QueueType.DELAY);
+    private static QueueDefinition delayQueueOf(ExchangeDefinition exchange) {
+        return new QueueDefinition(
+                exchange.name(), exchange.durability(), Lifetime.UNTIL_DELETED, Ownership.SHARED, FieldTable.EMPTY);
+    }
+
+    private void addExchange(Exchange<Q> exchange, @Nullable Placement delayQueue) {
+        if (delayQueue != null) {
+            var setup = new DeclaredQueue.Setup(
+                    Policies.Applied.NONE, QueueSettings.defaults(QueueType.DELAY), false, false);
             exchange.delayQueue =
-                    new DeclaredQueue<>(vhost, queue, delayQueueId, DeclaredQueue.NOBODY, settings, lifecycle::open);
+                    new DeclaredQueue<>(vhost, delayQueueOf(exchange.definition()), delayQueue, setup, lifecycle::open);
         }
-        directory.exchanges.put(ShortString.of(definition.name()), exchange);
+        show(exchange);
     }
 
-    public void deleteExchange(String name, Set<DeleteCondition> conditions) {
+    private void show(Exchange<Q> exchange) {
+        policies.applyTo(exchange);
+        directory.exchanges.put(ShortString.of(exchange.name()), exchange);
+    }
+
+    Effect deleteExchange(String name, Set<DeleteCondition> conditions) {
         DeclarationRules.checkNotDefault(name);
         if (name.startsWith(DeclarationRules.RESERVED_PREFIX)) {
             String subject = Destination.describe("exchange", name, vhost);
@@ -128,25 +148,22 @@ public final class Topology<Q> {
         }
         Exchange<Q> exchange = directory.findExchange(ShortString.of(name));
         if (exchange == null) {
-            return;
+            return Effect.ABSENT;
         }
-        if (conditions.contains(DeleteCondition.IF_UNUSED) && !exchange.outbound.isEmpty()) {
+        if (conditions.contains(DeleteCondition.IF_UNUSED) && exchange.hasBindings()) {
             throw BrokerException.preconditionFailed(exchange + " in use");
         }
         removeExchange(exchange);
-        finishChange();
+        return finishDeletion();
     }
 
     private void removeExchange(Exchange<Q> exchange) {
-        String name = exchange.definition().name();
-        if (!directory.exchanges.remove(ShortString.of(name), exchange)) {
+        if (!directory.exchanges.remove(ShortString.of(exchange.name()), exchange)) {
             return;
         }
         bindings.removeAllFrom(exchange);
         bindings.removeAllTo(exchange);
-        if (exchange.survivesRestart()) {
-            records.deleteExchange(name);
-        }
+        records.deleted(exchange);
         if (exchange.delayQueue != null) {
             removedQueues.add(exchange.delayQueue);
         }
@@ -155,141 +172,213 @@ public final class Topology<Q> {
     // Queues
 
     /** Declares a queue under a name that the client chose. */
-    public DeclaredQueue<Q> declareQueue(QueueDefinition definition, long session) {
+    Effect declareQueue(QueueDefinition definition, long session) {
         DeclaredQueue<Q> existing = directory.findQueue(definition.name(), session);
+        QueueType defaultType = directory.definition().defaultQueueType();
         if (existing == null) {
+            DeclarationRules.checkName("queue", definition.name());
             DeclarationRules.checkNotReserved("queue", definition.name());
-            return createQueue(definition, session);
+            return createQueue(definition.withDefaultType(defaultType), session);
         }
         if (existing.definition().ownership() != definition.ownership()) {
             throw Directory.locked(existing);
         }
-        DeclarationRules.checkEquivalent(definition, existing);
-        return existing;
+        // A new default must not break the clients of the queues from before it.
+        boolean hasDefaultType = existing.definition().type() == defaultType;
+        DeclarationRules.checkEquivalent(
+                hasDefaultType ? definition.withDefaultType(defaultType) : definition, existing);
+        return Effect.UNCHANGED;
     }
 
-    /** Declares a queue under a name that the broker has just made up. */
-    public DeclaredQueue<Q> declareServerNamedQueue(QueueDefinition definition, long session) {
+    Effect declareServerNamedQueue(QueueDefinition definition, long session) {
         if (definition.type() == QueueType.QUORUM) {
             throw BrokerException.preconditionFailed(
                     "Cannot declare a server-named queue for type rabbit_quorum_queue");
         }
-        return createQueue(definition, session);
+        return directory.findQueue(definition.name()) == null ? createQueue(definition, session) : Effect.UNCHANGED;
     }
 
-    private DeclaredQueue<Q> createQueue(QueueDefinition definition, long session) {
+    private Effect createQueue(QueueDefinition definition, long session) {
         DeclarationRules.checkQueue(definition, Destination.describe("queue", definition.name(), vhost));
-        long id = catalog.allocateQueueId(definition.survivesRestart());
-        if (definition.survivesRestart()) {
-            records.putQueue(definition, id);
+        long limit = limits.get(Limit.VHOST_QUEUES, vhost);
+        if (listedQueues >= limit && definition.ownership() != Ownership.REPLIES) {
+            throw BrokerException.preconditionFailed(
+                    "cannot declare queue '%s': queue limit in vhost '%s' (%d) is reached"
+                            .formatted(definition.name(), vhost, limit));
         }
-        // The definition must be ahead of the queue's first message in the store, or a crash could orphan that.
-        catalog.commit();
-        return addQueue(definition, id, definition.ownership() == Ownership.SHARED ? DeclaredQueue.NOBODY : session);
+        Placement placement = place(definition, session);
+        records.created(addQueue(definition, placement, false, catalog.stores(definition.survivesRestart())));
+        return Effect.CREATED;
     }
 
-    private DeclaredQueue<Q> addQueue(QueueDefinition definition, long id, long owner) {
-        DeclaredQueue<Q> queue =
-                new DeclaredQueue<>(vhost, definition, id, owner, policies.settingsFor(definition), lifecycle::open);
+    private Placement place(QueueDefinition definition, long session) {
+        long id = catalog.allocateQueueId(catalog.stores(definition.survivesRestart()));
+        return catalog.origin.place(id, definition, session);
+    }
+
+    private DeclaredQueue<Q> addQueue(
+            QueueDefinition definition, Placement placement, boolean paused, boolean isStored) {
+        Policies.Applied applied = policies.forQueue(definition);
+        var setup = new DeclaredQueue.Setup(applied, applied.settingsFor(definition), paused, isStored);
+        DeclaredQueue<Q> queue = new DeclaredQueue<>(vhost, definition, placement, setup, lifecycle::open);
         directory.queues.put(ShortString.of(definition.name()), queue);
-        if (owner != DeclaredQueue.NOBODY) {
-            queuesByOwner.computeIfAbsent(owner, unused -> new HashSet<>()).add(queue);
+        listedQueues += queue.isListed() ? 1 : 0;
+        if (queue.owner() != DeclaredQueue.NOBODY) {
+            queuesByOwner
+                    .computeIfAbsent(queue.owner(), unused -> new HashSet<>())
+                    .add(queue);
         }
         return queue;
     }
 
-    /** Does nothing if the queue is gone already, even if another now has its name. */
-    public void deleteQueue(DeclaredQueue<Q> queue) {
-        removeQueue(queue);
-        finishChange();
+    Effect pauseQueue(String name, boolean paused) {
+        DeclaredQueue<Q> queue = directory.findQueue(name);
+        if (queue == null) {
+            throw directory.notFound("queue", name);
+        }
+        if (queue.paused == paused) {
+            return Effect.UNCHANGED;
+        }
+        queue.paused = paused;
+        records.pauseChanged(queue);
+        lifecycle.reconfigure(queue);
+        return Effect.UPDATED;
     }
 
-    public void deleteQueuesOwnedBy(long session) {
+    Effect deleteQueue(String name, long id) {
+        DeclaredQueue<Q> queue = directory.findQueue(name);
+        if (queue == null || queue.identity().id() != id) {
+            return Effect.ABSENT;
+        }
+        removeQueue(queue);
+        return finishDeletion();
+    }
+
+    Effect deleteQueuesOwnedBy(long session) {
         List.copyOf(queuesByOwner.getOrDefault(session, Set.of())).forEach(this::removeQueue);
-        finishChange();
+        return finishDeletion();
     }
 
     private void removeQueue(DeclaredQueue<Q> queue) {
-        String name = queue.definition().name();
-        if (!directory.queues.remove(ShortString.of(name), queue)) {
-            return;
-        }
+        directory.queues.remove(ShortString.of(queue.name()));
+        listedQueues -= queue.isListed() ? 1 : 0;
         queuesByOwner.computeIfPresent(
                 queue.owner(), (owner, owned) -> owned.remove(queue) && owned.isEmpty() ? null : owned);
         bindings.removeAllTo(queue);
-        if (queue.survivesRestart()) {
-            records.deleteQueue(name);
-        }
+        records.deleted(queue);
         removedQueues.add(queue);
     }
 
     // Bindings
 
-    public void bind(BindingDefinition binding, long session) {
-        bindings.add(binding, directory.namedExchange(binding.source()), destinationOf(binding, session));
-        finishChange();
-    }
-
-    private Destination<Q> destinationOf(BindingDefinition binding, long session) {
-        return switch (binding.target()) {
+    Effect bind(BindingDefinition binding, long session) {
+        Exchange<Q> source = directory.namedExchange(binding.source());
+        Destination<Q> destination = switch (binding.target()) {
             case QUEUE -> directory.queue(binding.destination(), session);
             case EXCHANGE -> directory.namedExchange(binding.destination());
         };
+        return bindings.add(binding, source, destination) ? Effect.CREATED : Effect.UNCHANGED;
     }
 
-    public void unbind(BindingDefinition binding) {
+    Effect unbind(BindingDefinition binding) {
         DeclarationRules.checkNotDefault(binding.source());
         if (binding.target() == BindingDefinition.Target.EXCHANGE) {
             DeclarationRules.checkNotDefault(binding.destination());
         }
-        Exchange<Q> source = directory.findExchange(ShortString.of(binding.source()));
-        if (source != null) {
-            bindings.remove(binding, source);
-            finishChange();
+        if (!directory.has(binding)) {
+            return Effect.ABSENT;
         }
+        bindings.remove(binding, directory.namedExchange(binding.source()));
+        return finishDeletion();
     }
 
     // Policies
 
-    public void putPolicy(Policy policy) {
+    Effect putPolicy(Policy policy) {
+        Policy before = policies.find(policy.kind(), policy.name());
+        List<Destination<Q>> matching = policy.pattern().select(destinations(), Destination::name);
         records.putPolicy(policy);
         policies.put(policy);
-        applyPolicies();
-        finishChange();
+        matching.forEach(this::applyPolicies);
+        reapplyWhereItWas(before);
+        return Effect.ofPut(before, policy);
     }
 
-    public void deletePolicy(Policy.Kind kind, String name) {
-        records.deletePolicy(kind, name);
-        policies.remove(kind, name);
-        applyPolicies();
-        finishChange();
+    Effect deletePolicy(Policy.Kind kind, String name) {
+        Policy before = policies.find(kind, name);
+        if (before != null) {
+            records.deletePolicy(before);
+            policies.remove(kind, name);
+            reapplyWhereItWas(before);
+        }
+        return Effect.ofDelete(before);
     }
 
-    private void applyPolicies() {
-        directory
-                .exchanges
-                .values()
-                .forEach(exchange -> exchange.alternate = policies.alternateFor(exchange.definition()));
-        for (DeclaredQueue<Q> queue : directory.queues.values()) {
-            QueueSettings settings = policies.settingsFor(queue.definition());
-            if (!settings.equals(queue.settings())) {
-                queue.configure(settings);
-                lifecycle.reconfigure(queue);
-            }
+    private List<Destination<Q>> destinations() {
+        List<Destination<Q>> all = new ArrayList<>(directory.exchanges.values());
+        all.addAll(directory.queues.values());
+        return all;
+    }
+
+    private void reapplyWhereItWas(@Nullable Policy old) {
+        if (old != null) {
+            directory.exchanges.values().stream()
+                    .filter(exchange -> old.equals(exchange.policy))
+                    .forEach(this::applyPolicies);
+            directory.queues.values().stream()
+                    .filter(queue -> old.equals(queue.policies.user()) || old.equals(queue.policies.operator()))
+                    .forEach(this::applyPolicies);
         }
     }
 
-    private void finishChange() {
+    private void applyPolicies(Destination<Q> destination) {
+        if (destination instanceof DeclaredQueue<Q> queue) {
+            queue.policies = policies.forQueue(queue.definition());
+            QueueSettings settings = queue.policies.settingsFor(queue.definition());
+            if (!settings.equals(queue.settings)) {
+                queue.settings = settings;
+                lifecycle.reconfigure(queue);
+            }
+        } else {
+            policies.applyTo((Exchange<Q>) destination);
+        }
+    }
+
+    // Many at once
+
+    /** Deletes the queues that are not durable and were placed so, and such exchanges as are not durable either. */
+    void deleteTransient(Predicate<Placement> placed, Predicate<Exchange<?>> exchanges) {
+        directory.queues.values().stream()
+                .filter(queue -> !queue.identity().isDurable() && placed.test(queue.placement()))
+                .forEach(this::removeQueue);
+        directory.exchanges.values().stream()
+                .filter(exchange ->
+                        exchange.definition().durability() == Durability.TRANSIENT && exchanges.test(exchange))
+                .forEach(this::removeExchange);
+        finishDeletion();
+    }
+
+    void deleteEverything() {
+        directory.queues.values().forEach(this::removeQueue);
+        directory.exchanges.values().forEach(this::removeExchange);
+        policies.all().forEach(policy -> deletePolicy(policy.kind(), policy.name()));
+        finishDeletion();
+    }
+
+    private Effect finishDeletion() {
         for (Exchange<Q> exchange = unbound.poll(); exchange != null; exchange = unbound.poll()) {
             if (exchange.definition().lifetime() == Lifetime.AUTO_DELETE) {
                 removeExchange(exchange);
             }
         }
-        removedQueues.stream()
-                .filter(Destination::survivesRestart)
-                .forEach(queue -> catalog.putTombstone(queue.identity()));
-        catalog.commit();
-        removedQueues.forEach(lifecycle::erase);
+        for (DeclaredQueue<Q> queue : removedQueues) {
+            if (queue.identity().isDurable()) {
+                catalog.putTombstone(new Catalog.Tombstone(
+                        queue.identity().group(), queue.identity().id()));
+            }
+            lifecycle.erase(queue);
+        }
         removedQueues.clear();
+        return Effect.DELETED;
     }
 }

@@ -1,15 +1,18 @@
 package quarry.topology;
 
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 import quarry.message.ByteWriter;
 import quarry.store.StoreReader;
 import quarry.topology.BindingDefinition.Target;
 import quarry.topology.Catalog.Kind;
-import quarry.topology.ExchangeDefinition.Visibility;
+import quarry.topology.QueueDefinition.Ownership;
 
-/** How one vhost's durable definitions are stored. */
+/** Stores and announces the changes to one vhost, and reads them back. */
 final class VhostRecords {
+    record StoredQueue(QueueDefinition definition, Placement placement, boolean paused) {}
+
     private final Catalog catalog;
     private final String vhost;
 
@@ -18,63 +21,147 @@ final class VhostRecords {
         this.vhost = vhost;
     }
 
-    /** The id is that of a delayed exchange's queue, and zero for other exchanges. */
-    void putExchange(ExchangeDefinition exchange, long delayQueueId) {
-        catalog.put(
-                key(Kind.EXCHANGE).writeText(exchange.name()),
-                Fields.NONE
-                        .with("type", exchange.type().toString())
-                        .with("lifetime", exchange.lifetime())
-                        .with("visibility", exchange.visibility())
-                        .with("arguments", exchange.arguments())
-                        .with("delay_queue_id", delayQueueId));
+    void created(Exchange<?> exchange, @Nullable Placement delayQueue) {
+        ExchangeDefinition definition = exchange.definition();
+        if (exchange.isStored) {
+            Fields fields = Fields.NONE
+                    .with("type", definition.type().toString())
+                    .with("durability", definition.durability())
+                    .with("lifetime", definition.lifetime())
+                    .with("visibility", definition.visibility())
+                    .with("arguments", definition.arguments());
+            catalog.put(
+                    key(Kind.EXCHANGE, exchange),
+                    delayQueue == null ? fields : delayQueue.addTo(fields, "delay_queue_id"));
+        }
+        catalog.announce(
+                "exchange.created",
+                "vhost",
+                vhost,
+                "name",
+                exchange.name(),
+                "type",
+                definition.type(),
+                "durable",
+                definition.durability() == Durability.DURABLE,
+                "auto_delete",
+                definition.lifetime() == Lifetime.AUTO_DELETE);
     }
 
-    void deleteExchange(String name) {
-        catalog.delete(key(Kind.EXCHANGE).writeText(name));
+    void deleted(Exchange<?> exchange) {
+        if (!exchange.isBuiltIn()) {
+            delete(Kind.EXCHANGE, exchange);
+            catalog.announce("exchange.deleted", "vhost", vhost, "name", exchange.name());
+        }
     }
 
-    void readExchanges(StoreReader reader, ObjLongConsumer<ExchangeDefinition> action) {
+    /** Only a delayed exchange has a placement: that of its queue. */
+    void readExchanges(StoreReader reader, BiConsumer<ExchangeDefinition, @Nullable Placement> action) {
         Catalog.forEach(reader, key(Kind.EXCHANGE), (key, fields) -> {
             ExchangeDefinition exchange = new ExchangeDefinition(
                     key.readText(),
                     ExchangeType.named(fields.text("type")),
-                    Durability.DURABLE,
+                    durabilityIn(fields),
                     fields.constant("lifetime", Lifetime.values()),
-                    fields.constant("visibility", Visibility.values()),
+                    fields.constant("visibility", ExchangeDefinition.Visibility.values()),
                     fields.table("arguments"));
-            action.accept(exchange, fields.number("delay_queue_id"));
+            action.accept(
+                    exchange,
+                    exchange.type() == ExchangeType.DELAYED ? Placement.read(fields, "delay_queue_id") : null);
         });
     }
 
-    void putQueue(QueueDefinition queue, long id) {
-        catalog.put(
-                key(Kind.QUEUE).writeText(queue.name()),
-                Fields.NONE.with("id", id).with("lifetime", queue.lifetime()).with("arguments", queue.arguments()));
+    private static Durability durabilityIn(Fields fields) {
+        return fields.has("durability") ? fields.constant("durability", Durability.values()) : Durability.DURABLE;
     }
 
-    void deleteQueue(String name) {
-        catalog.delete(key(Kind.QUEUE).writeText(name));
+    void created(DeclaredQueue<?> queue) {
+        put(queue);
+        if (queue.isListed()) {
+            QueueDefinition definition = queue.definition();
+            catalog.announce(
+                    "queue.created",
+                    "vhost",
+                    vhost,
+                    "name",
+                    queue.name(),
+                    "type",
+                    definition.type(),
+                    "durable",
+                    definition.durability() == Durability.DURABLE,
+                    "auto_delete",
+                    definition.lifetime() == Lifetime.AUTO_DELETE,
+                    "exclusive",
+                    definition.ownership() == Ownership.EXCLUSIVE);
+        }
     }
 
-    void readQueues(StoreReader reader, ObjLongConsumer<QueueDefinition> action) {
+    void pauseChanged(DeclaredQueue<?> queue) {
+        put(queue);
+        catalog.announce(queue.isPaused() ? "queue.paused" : "queue.resumed", "vhost", vhost, "name", queue.name());
+    }
+
+    private void put(DeclaredQueue<?> queue) {
+        if (queue.isStored) {
+            QueueDefinition definition = queue.definition();
+            Fields fields =
+                    Fields.NONE.with("lifetime", definition.lifetime()).with("arguments", definition.arguments());
+            if (!definition.survivesRestart()) {
+                fields = fields.with("durability", definition.durability()).with("ownership", definition.ownership());
+            }
+            fields = queue.isPaused() ? fields.with("paused", true) : fields;
+            catalog.put(key(Kind.QUEUE, queue), queue.placement().addTo(fields, "id"));
+        }
+    }
+
+    void deleted(DeclaredQueue<?> queue) {
+        delete(Kind.QUEUE, queue);
+        if (queue.isListed()) {
+            catalog.announce("queue.deleted", "vhost", vhost, "name", queue.name());
+        }
+    }
+
+    void readQueues(StoreReader reader, Consumer<StoredQueue> action) {
         Catalog.forEach(reader, key(Kind.QUEUE), (key, fields) -> {
             QueueDefinition queue = new QueueDefinition(
                     key.readText(),
-                    Durability.DURABLE,
+                    durabilityIn(fields),
                     fields.constant("lifetime", Lifetime.values()),
-                    QueueDefinition.Ownership.SHARED,
+                    fields.has("ownership") ? fields.constant("ownership", Ownership.values()) : Ownership.SHARED,
                     fields.table("arguments"));
-            action.accept(queue, fields.number("id"));
+            action.accept(new StoredQueue(queue, Placement.read(fields, "id"), fields.has("paused")));
         });
     }
 
-    void putBinding(BindingDefinition binding) {
-        catalog.put(key(binding), Fields.NONE);
+    void created(Bindings.Binding<?> binding) {
+        if (binding.isStored()) {
+            catalog.put(key(binding.definition), Fields.NONE);
+        }
+        announce("binding.created", binding.definition);
     }
 
-    void deleteBinding(BindingDefinition binding) {
-        catalog.delete(key(binding));
+    void deleted(Bindings.Binding<?> binding) {
+        if (binding.isStored()) {
+            catalog.delete(key(binding.definition));
+        }
+        announce("binding.deleted", binding.definition);
+    }
+
+    private void announce(String event, BindingDefinition binding) {
+        catalog.announce(
+                event,
+                "vhost",
+                vhost,
+                "source_name",
+                binding.source(),
+                "source_kind",
+                "exchange",
+                "destination_name",
+                binding.destination(),
+                "destination_kind",
+                binding.target() == Target.QUEUE ? "queue" : "exchange",
+                "routing_key",
+                binding.key());
     }
 
     void readBindings(StoreReader reader, Consumer<BindingDefinition> action) {
@@ -99,16 +186,27 @@ final class VhostRecords {
 
     void putPolicy(Policy policy) {
         catalog.put(
-                key(policy.kind(), policy.name()),
+                key(policy),
                 Fields.NONE
                         .with("pattern", policy.pattern().toString())
                         .with("scope", policy.scope())
                         .with("priority", policy.priority())
                         .with("definition", policy.definition()));
+        catalog.announce(
+                "policy.set",
+                "vhost",
+                vhost,
+                "name",
+                policy.name(),
+                "pattern",
+                policy.pattern(),
+                "priority",
+                policy.priority());
     }
 
-    void deletePolicy(Policy.Kind kind, String name) {
-        catalog.delete(key(kind, name));
+    void deletePolicy(Policy policy) {
+        catalog.delete(key(policy));
+        catalog.announce("policy.cleared", "vhost", vhost, "name", policy.name());
     }
 
     void readPolicies(StoreReader reader, Consumer<Policy> action) {
@@ -123,8 +221,18 @@ final class VhostRecords {
         });
     }
 
-    private ByteWriter key(Policy.Kind kind, String name) {
-        return key(Kind.POLICY).writeBit(kind == Policy.Kind.OPERATOR).writeText(name);
+    private ByteWriter key(Policy policy) {
+        return key(Kind.POLICY).writeBit(policy.kind() == Policy.Kind.OPERATOR).writeText(policy.name());
+    }
+
+    private void delete(Kind kind, Destination<?> destination) {
+        if (destination.isStored) {
+            catalog.delete(key(kind, destination));
+        }
+    }
+
+    private ByteWriter key(Kind kind, Destination<?> destination) {
+        return key(kind).writeText(destination.name());
     }
 
     private ByteWriter key(Kind kind) {

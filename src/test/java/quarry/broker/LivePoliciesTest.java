@@ -17,8 +17,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import quarry.broker.report.Metric;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
+import quarry.topology.Change;
 import quarry.topology.NamePattern;
 import quarry.topology.Policy;
 
@@ -78,7 +80,7 @@ class LivePoliciesTest {
         declare("orders", Map.of("x-max-length", 3), "a", "b", "c", "d");
         assertThat(drain("orders")).containsExactly("c", "d");
 
-        EmbeddedBroker.await(node.broker.deletePolicy("/", Policy.Kind.OPERATOR, "test"));
+        EmbeddedBroker.await(node.broker.change(new Change.DeletePolicy("/", Policy.Kind.OPERATOR, "test"), "guest"));
         declare("orders", Map.of("x-max-length", 3), "a", "b", "c", "d");
         assertThat(drain("orders")).containsExactly("b", "c", "d");
     }
@@ -136,7 +138,7 @@ class LivePoliciesTest {
 
     private void put(Policy.Kind kind, String pattern, FieldTable definition) {
         Policy policy = new Policy(kind, "test", new NamePattern(pattern), Policy.Scope.ALL, 0, definition);
-        EmbeddedBroker.await(node.broker.putPolicy("/", policy));
+        EmbeddedBroker.await(node.broker.change(new Change.PutPolicy("/", policy), "guest"));
     }
 
     private void declare(String queue, Map<String, Object> arguments, String... bodies) throws Exception {

@@ -15,12 +15,12 @@ class LoginTest {
         byte[] password = "guest".getBytes(UTF_8);
         InetAddress elsewhere = InetAddress.getByAddress(new byte[] {(byte) 192, 0, 2, 1});
         try (EmbeddedBroker node = new EmbeddedBroker(folder)) {
-            assertThat(node.broker
-                            .authenticate("guest", password, InetAddress.getLoopbackAddress())
+            assertThat(EmbeddedBroker.await(
+                                    node.broker.authenticate("guest", password, InetAddress.getLoopbackAddress()))
                             .name())
                     .isEqualTo("guest");
-            assertThatThrownBy(() -> node.broker.authenticate("guest", password, elsewhere))
-                    .hasMessage("ACCESS_REFUSED - user 'guest' can only connect via localhost");
+            assertThatThrownBy(() -> EmbeddedBroker.await(node.broker.authenticate("guest", password, elsewhere)))
+                    .hasRootCauseMessage("ACCESS_REFUSED - user 'guest' can only connect via localhost");
         }
     }
 }

@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
 import quarry.queue.Subscriber.Acknowledgement;
@@ -38,7 +38,9 @@ class BrowserTest {
         assertThat(first.items()).hasSize(Browser.FULL_PAGE_BYTES / LARGE_BYTES + 1);
         assertThat(all.stream().map(item -> Sent.idOf(item.message())))
                 .isEqualTo(IntStream.range(7, 60).boxed().toList());
-        assertThat(all).filteredOn(item -> item.state() == BrowsePage.State.UNACKNOWLEDGED).hasSize(13);
+        assertThat(all)
+                .filteredOn(item -> item.state() == BrowsePage.State.UNACKNOWLEDGED)
+                .hasSize(13);
     }
 
     @Test

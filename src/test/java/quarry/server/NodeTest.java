@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import quarry.broker.Metric;
+import quarry.broker.report.Metric;
 
 /** Follows one node through its life, so the tests run in order. */
 @QuarkusTest

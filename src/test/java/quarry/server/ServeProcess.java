@@ -34,7 +34,8 @@ final class ServeProcess implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("QUARRY_"));
-        builder.environment().putAll(Map.of("QUARRY_AMQP_PORT", "0", "QUARRY_HTTP_PORT", "0", "QUARRY_METRICS_PORT", "0"));
+        builder.environment()
+                .putAll(Map.of("QUARRY_AMQP_PORT", "0", "QUARRY_HTTP_PORT", "0", "QUARRY_METRICS_PORT", "0"));
         builder.environment().putAll(settings);
         process = builder.start();
     }

@@ -21,20 +21,21 @@ class PoliciesTest {
         Seeds.check(50, random -> {
             long[] limits = random.longs(3, 0, 100).toArray();
             Vhost fresh = new Vhost(new MemoryStore());
-            fresh.topology.putPolicy(policy(Kind.USER, "p", Scope.ALL, 0, "max-length", limits[0]));
+            fresh.apply(new Change.PutPolicy("/", policy(Kind.USER, "p", Scope.ALL, 0, "max-length", limits[0])));
             DeclaredQueue<String> queue = fresh.queue("q", DURABLE, "x-max-length", limits[1]);
-            fresh.topology.putPolicy(policy(Kind.OPERATOR, "p", Scope.QUEUES, 0, "max-length", limits[2]));
+            fresh.apply(
+                    new Change.PutPolicy("/", policy(Kind.OPERATOR, "p", Scope.QUEUES, 0, "max-length", limits[2])));
 
             assertThat(queue.settings().length().messages())
                     .isEqualTo(Math.min(limits[0], Math.min(limits[1], limits[2])));
-            assertThat(fresh.afterCrash().topology.directory().findQueue("q").settings())
-                    .isEqualTo(queue.settings());
+            assertThat(fresh.afterCrash().directory().findQueue("q").settings()).isEqualTo(queue.settings());
         });
     }
 
     @Test
     void anArgumentThatIsNoLimitBeatsThePolicy() {
-        vhost.topology.putPolicy(policy(Kind.USER, "p", Scope.ALL, 0, "dead-letter-exchange", "from-policy"));
+        vhost.apply(
+                new Change.PutPolicy("/", policy(Kind.USER, "p", Scope.ALL, 0, "dead-letter-exchange", "from-policy")));
 
         assertThat(vhost.queue("q1", DURABLE, "x-dead-letter-exchange", "own")
                         .settings()
@@ -48,12 +49,12 @@ class PoliciesTest {
     @Test
     void onlyTheHighestPriorityAppliesUntilItIsDeleted() {
         DeclaredQueue<String> queue = vhost.queue("q", DURABLE);
-        vhost.topology.putPolicy(policy(Kind.USER, "high", Scope.ALL, 2, "message-ttl", 5));
-        vhost.topology.putPolicy(policy(Kind.USER, "low", Scope.ALL, 1, "max-length", 7));
+        vhost.apply(new Change.PutPolicy("/", policy(Kind.USER, "high", Scope.ALL, 2, "message-ttl", 5)));
+        vhost.apply(new Change.PutPolicy("/", policy(Kind.USER, "low", Scope.ALL, 1, "max-length", 7)));
         assertThat(queue.settings().messageTtlMillis()).isEqualTo(5);
         assertThat(queue.settings().length().messages()).isEqualTo(UNLIMITED);
 
-        vhost.topology.deletePolicy(Kind.USER, "high");
+        vhost.apply(new Change.DeletePolicy("/", Kind.USER, "high"));
 
         assertThat(queue.settings().messageTtlMillis()).isEqualTo(UNLIMITED);
         assertThat(queue.settings().length().messages()).isEqualTo(7);
@@ -66,7 +67,7 @@ class PoliciesTest {
         vhost.queue("q-quorum", DURABLE, "x-queue-type", "quorum");
         vhost.queue("other", DURABLE, "x-queue-type", "quorum");
 
-        vhost.topology.putPolicy(policy(Kind.USER, "p", Scope.QUORUM_QUEUES, 0, "max-length", 1));
+        vhost.apply(new Change.PutPolicy("/", policy(Kind.USER, "p", Scope.QUORUM_QUEUES, 0, "max-length", 1)));
 
         assertThat(vhost.reconfigured).containsExactly("q-quorum");
     }

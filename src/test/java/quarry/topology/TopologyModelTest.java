@@ -64,7 +64,7 @@ class TopologyModelTest {
                 delete(name);
             } else if (draw < 20 && !edges.isEmpty()) {
                 Edge edge = pick(random, edges);
-                vhost.topology.unbind(Vhost.binding(edge.source, edge.destination, edge.key));
+                vhost.apply(new Change.Unbind("/", Vhost.binding(edge.source, edge.destination, edge.key)));
                 removeEdges(edge::equals);
             } else if (nodes.containsKey(source)) {
                 Edge edge = new Edge(source, name, oneOf(random, "a", "a", "b"));
@@ -90,9 +90,9 @@ class TopologyModelTest {
 
         private void delete(String name) {
             if (EXCHANGES.contains(name)) {
-                vhost.topology.deleteExchange(name, Set.of());
+                vhost.apply(new Change.DeleteExchange("/", name, Set.of()));
             } else {
-                vhost.topology.deleteQueue(vhost.topology.directory().findQueue(name));
+                vhost.apply(new Change.DeleteQueue(vhost.directory().findQueue(name)));
                 assertThat(vhost.erased).endsWith(name);
             }
             forget(name);

@@ -6,9 +6,6 @@ import static quarry.topology.Durability.DURABLE;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import quarry.store.Batch;
-import quarry.store.Family;
-import quarry.store.Keys;
 import quarry.store.MemoryStore;
 
 class TopologyTest {
@@ -54,30 +51,25 @@ class TopologyTest {
         }
         int batchesBefore = vhost.store.writtenBatches();
 
-        vhost.topology.deleteQueue(queue);
+        vhost.apply(new Change.DeleteQueue(queue));
 
         assertThat(vhost.store.writtenBatches()).isEqualTo(batchesBefore + 1);
         assertThat(chain).noneMatch(vhost::has).noneMatch(vhost.afterCrash()::has);
     }
 
     @Test
-    void aRestartErasesTheDataOfAQueueThatWasDeletedJustBeforeACrash() {
+    void aQueueThatWasDeletedJustBeforeACrashLeavesATombstoneUntilItsDataIsGone() {
         DeclaredQueue<String> deleted = vhost.queue("q1", DURABLE);
-        byte[] keptKey = storeChunk(vhost.queue("q2", DURABLE));
-        storeChunk(deleted);
-        vhost.topology.deleteQueue(deleted);
+        vhost.queue("q2", DURABLE);
+        vhost.apply(new Change.DeleteQueue(deleted));
 
-        assertThat(vhost.afterCrash().store.entries(Family.CHUNKS).keySet()).containsExactly(keptKey);
-    }
+        Vhost restarted = vhost.afterCrash();
+        List<Catalog.Tombstone> tombstones = restarted.schema.catalog().tombstones();
+        assertThat(tombstones)
+                .containsExactly(new Catalog.Tombstone(
+                        deleted.identity().group(), deleted.identity().id()));
 
-    private byte[] storeChunk(DeclaredQueue<String> queue) {
-        byte[] key = Keys.inGroup(queue.identity().group())
-                .writeLong(queue.identity().id())
-                .writeOctet('c')
-                .finish();
-        Batch batch = new Batch();
-        batch.put(Family.CHUNKS, key, new byte[1]);
-        vhost.store.write(batch);
-        return key;
+        restarted.apply(new Change.RemoveTombstones(tombstones));
+        assertThat(restarted.afterCrash().schema.catalog().tombstones()).isEmpty();
     }
 }

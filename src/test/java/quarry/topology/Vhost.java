@@ -10,23 +10,29 @@ import quarry.message.ShortString;
 import quarry.store.MemoryStore;
 
 /** A topology on a store in memory, whose queues are only names. */
-final class Vhost implements QueueLifecycle<String> {
+final class Vhost implements Lifecycle<String> {
     private static final long SESSION = 1;
 
     final MemoryStore store;
-    final Topology<String> topology;
+    final Schema<String> schema;
     final List<String> reconfigured = new ArrayList<>();
     final List<String> erased = new ArrayList<>();
     private final Routing<String> routing;
 
     Vhost(MemoryStore store) {
         this.store = store;
-        Catalog catalog = new Catalog(store::write);
-        catalog.recover(store);
-        catalog.commit();
-        topology = new Topology<>("/", catalog, this);
-        topology.recover(store);
-        routing = new Routing<>(topology.directory());
+        schema = new Schema<>(new Catalog(store::write, Catalog.Keeping.DURABLE), this);
+        schema.recover(store);
+        apply(new Change.SetUp("/", null));
+        routing = new Routing<>(directory());
+    }
+
+    Change.Effect apply(Change change) {
+        return schema.apply(change, Origin.SINGLE_NODE);
+    }
+
+    Directory<String> directory() {
+        return schema.vhost("/");
     }
 
     Vhost afterCrash() {
@@ -35,20 +41,24 @@ final class Vhost implements QueueLifecycle<String> {
     }
 
     void exchange(String name, Durability durability, Lifetime lifetime, Object... arguments) {
-        topology.declareExchange(new ExchangeDefinition(
-                name,
-                ExchangeType.DIRECT,
-                durability,
-                lifetime,
-                ExchangeDefinition.Visibility.PUBLIC,
-                table(arguments)));
+        apply(new Change.DeclareExchange(
+                "/",
+                new ExchangeDefinition(
+                        name,
+                        ExchangeType.DIRECT,
+                        durability,
+                        lifetime,
+                        ExchangeDefinition.Visibility.PUBLIC,
+                        table(arguments))));
     }
 
     DeclaredQueue<String> queue(String name, Durability durability, Object... arguments) {
-        return topology.declareQueue(
+        apply(new Change.DeclareQueue(
+                "/",
                 new QueueDefinition(
                         name, durability, Lifetime.UNTIL_DELETED, QueueDefinition.Ownership.SHARED, table(arguments)),
-                SESSION);
+                SESSION));
+        return directory().findQueue(name);
     }
 
     /** Names that start with "q" are queues. */
@@ -58,16 +68,15 @@ final class Vhost implements QueueLifecycle<String> {
     }
 
     void bind(String source, String destination, String key) {
-        topology.bind(binding(source, destination, key), SESSION);
+        apply(new Change.Bind("/", binding(source, destination, key), SESSION));
     }
 
     boolean has(String name) {
-        return topology.directory().findQueue(name) != null
-                || topology.directory().findExchange(ShortString.of(name)) != null;
+        return directory().findQueue(name) != null || directory().findExchange(ShortString.of(name)) != null;
     }
 
     List<String> route(String exchange, String key) {
-        return routing.route(topology.directory().namedExchange(exchange), Messages.withKey(key), List.of()).stream()
+        return routing.route(directory().namedExchange(exchange), Messages.withKey(key), List.of()).stream()
                 .map(DeclaredQueue::handle)
                 .toList();
     }

@@ -86,7 +86,9 @@ class BackupTest {
             damaged[archive.length - fromEnd] ^= 1;
             try {
                 restore(damaged);
-                assertThat(contentsOf(target)).as("byte %d from the end", fromEnd).isEqualTo(sound);
+                assertThat(contentsOf(target))
+                        .as("byte %d from the end", fromEnd)
+                        .isEqualTo(sound);
             } catch (StoreException e) {
                 assertThat(e).hasMessageContaining("damaged");
                 assertNoData();
@@ -124,7 +126,8 @@ class BackupTest {
     @Test
     void whatAnInterruptedRestoreLeftDoesNotStopTheNext() throws IOException {
         Files.createDirectories(target.resolve("lost+found"));
-        Files.writeString(Files.createDirectories(target.resolve("restoring/store")).resolve("CURRENT"), "half");
+        Files.writeString(
+                Files.createDirectories(target.resolve("restoring/store")).resolve("CURRENT"), "half");
 
         restore(archive);
 
@@ -135,7 +138,8 @@ class BackupTest {
     @Test
     void aCheckpointOutlivesNeitherABrokenDownloadNorACrash() throws IOException {
         Path checkpoints = target.resolve("checkpoints");
-        Files.writeString(Files.createDirectories(checkpoints.resolve("1/store")).resolve("000009.sst"), "left");
+        Files.writeString(
+                Files.createDirectories(checkpoints.resolve("1/store")).resolve("000009.sst"), "left");
         OutputStream broken = OutputStream.nullOutputStream();
         broken.close();
 
@@ -149,7 +153,9 @@ class BackupTest {
     }
 
     private void assertRefused(byte[] bytes, String reason) {
-        assertThatThrownBy(() -> restore(bytes)).isInstanceOf(StoreException.class).hasMessageContaining(reason);
+        assertThatThrownBy(() -> restore(bytes))
+                .isInstanceOf(StoreException.class)
+                .hasMessageContaining(reason);
         assertNoData();
     }
 

@@ -1,0 +1,96 @@
+package quarry.broker;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.net.InetAddress;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jboss.logging.Logger;
+import quarry.message.BrokerException;
+import quarry.message.LogText;
+import quarry.message.ReplyCode;
+import quarry.message.ShortString;
+import quarry.topology.User;
+
+/**
+ * Checks logins, for every protocol and any thread. Failures are slowed per address and user name. Once there have been a
+ * few, a right password waits as well, or its quick answer would tell a guesser not to wait for the others. Nobody is
+ * ever locked out.
+ */
+final class Logins {
+    private static final Logger LOG = Logger.getLogger(Logins.class);
+
+    /** Everybody knows this user's password, so it is for this machine only. */
+    private static final String LOOPBACK_USER = "guest";
+
+    private static final long FIRST_DELAY_MILLIS = 125;
+    private static final int MAX_DOUBLINGS = 4;
+    private static final int FAILURES_THAT_SLOW_SUCCESS = 3;
+    private static final long MEMORY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    /** Past this, the source that failed longest ago is forgotten. */
+    private static final int MAX_SOURCES = 10_000;
+
+    /** Checked in place of a user who does not exist, so that the time taken does not tell. */
+    private static final User NOBODY = new User("nobody", "", User.Hashing.SHA256, List.of());
+
+    private record Source(InetAddress peer, String user) {}
+
+    private record Failures(int count, long lastNanos) {}
+
+    private final Node node;
+    private final Map<Source, Failures> failures = new LinkedHashMap<>();
+
+    Logins(Node node) {
+        this.node = node;
+    }
+
+    Future<User> logIn(String name, InetAddress peer, Predicate<User> proves) {
+        Source source = new Source(peer, ShortString.abbreviating(name).toString());
+        User user = node.schema().accounts().findUser(name);
+        if (!proves.test(user == null ? NOBODY : user) || user == null) {
+            return refuse(source, " - invalid credentials");
+        }
+        if (name.equals(LOOPBACK_USER) && !peer.isLoopbackAddress()) {
+            return refuse(source, " can only connect via localhost");
+        }
+        int earlier = takeFailures(source);
+        return earlier < FAILURES_THAT_SLOW_SUCCESS
+                ? Future.succeededFuture(user)
+                : pause(earlier + 1).map(user);
+    }
+
+    private Future<User> refuse(Source source, String why) {
+        String reason = "user '" + source.user + "'" + why;
+        LOG.warn(LogText.of("A login from " + source.peer.getHostAddress() + " is refused: " + reason));
+        node.events.announce(
+                "user.authentication.failure", "name", source.user, "peer_host", source.peer.getHostAddress());
+        return pause(addFailure(source))
+                .compose(paused -> Future.failedFuture(new BrokerException(ReplyCode.ACCESS_REFUSED, reason)));
+    }
+
+    private synchronized int takeFailures(Source source) {
+        Failures earlier = failures.remove(source);
+        return earlier == null || System.nanoTime() - earlier.lastNanos > MEMORY_NANOS ? 0 : earlier.count;
+    }
+
+    private synchronized int addFailure(Source source) {
+        int count = Math.min(takeFailures(source), MAX_DOUBLINGS) + 1;
+        failures.put(source, new Failures(count, System.nanoTime()));
+        if (failures.size() > MAX_SOURCES) {
+            failures.remove(failures.keySet().iterator().next());
+        }
+        return count;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private Future<Void> pause(int failureCount) {
+        Promise<Void> over = Promise.promise();
+        long millis = FIRST_DELAY_MILLIS << Math.min(failureCount - 1, MAX_DOUBLINGS);
+        node.loops.currentOrFirst().schedule(millis, TimeUnit.MILLISECONDS, over::complete);
+        return over.future();
+    }
+}
