@@ -5,6 +5,7 @@ import static quarry.message.BrokerException.preconditionFailed;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class JsonFields {
 
     public Optional<JsonNode> find(String field) {
         asked.add(field);
-        return Optional.ofNullable(object.get(field)).filter(value -> !value.isNull());
+        return Optional.ofNullable(object.get(field)).filter(value -> !value.isNull() && !value.isMissingNode());
     }
 
     private JsonNode require(String field) {
@@ -43,11 +44,15 @@ public final class JsonFields {
     }
 
     public Optional<String> findText(String field) {
+        // In YAML, "routing_key: #" is a key without a value and a comment. Nobody means the default by that.
+        if (object.get(field) instanceof MissingNode) {
+            throw invalid(field, "has no value; put empty text, or text that starts with # or &, in quotes");
+        }
         return find(field).map(value -> text(field, value));
     }
 
     public String text(String field) {
-        return text(field, require(field));
+        return findText(field).orElseThrow(() -> invalid(field, "is missing"));
     }
 
     public String text(String field, String fallback) {
