@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
@@ -26,6 +27,7 @@ import quarry.message.ShortString;
 public final class JsonFields {
     private final JsonNode object;
     private final List<String> asked = new ArrayList<>();
+    private final Map<String, JsonFields> objects = new TreeMap<>();
 
     public JsonFields(JsonNode object) {
         if (!object.isObject()) {
@@ -110,6 +112,17 @@ public final class JsonFields {
         }
     }
 
+    /** A constant of the same enum as {@code fallback}, by RabbitMQ's name for it. */
+    <E extends Enum<E>> E choice(String field, E fallback) {
+        List<E> constants = List.of(fallback.getDeclaringClass().getEnumConstants());
+        List<String> names = constants.stream().map(DefinitionJson::nameOf).toList();
+        int index = names.indexOf(text(field, names.get(fallback.ordinal())));
+        if (index < 0) {
+            throw invalid(field, "must be one of " + String.join(", ", names));
+        }
+        return constants.get(index);
+    }
+
     /** A list of strings, or one string with commas as RabbitMQ 3 wrote it. */
     public Optional<List<String>> findWords(String field) {
         return find(field)
@@ -138,7 +151,9 @@ public final class JsonFields {
         if (!inner.isObject()) {
             throw invalid(field, "must be an object");
         }
-        return new JsonFields(inner);
+        JsonFields fields = new JsonFields(inner);
+        objects.put(field, fields);
+        return fields;
     }
 
     public List<String> names() {
@@ -150,10 +165,13 @@ public final class JsonFields {
         asked.addAll(Arrays.asList(fields));
     }
 
-    /** The fields that nothing has asked for. */
+    /** The fields that nothing has asked for, here and in the objects that were opened. */
     List<String> unknown() {
         List<String> unknown = new ArrayList<>(names());
         unknown.removeAll(asked);
+        // YAML makes such a key of "{password:secret}", and of the second half of "{password: sec,ret}".
+        unknown.replaceAll(name -> object.get(name).isMissingNode() ? "(a key without a value)" : name);
+        objects.forEach((field, inner) -> inner.unknown().forEach(name -> unknown.add(field + "." + name)));
         return unknown;
     }
 

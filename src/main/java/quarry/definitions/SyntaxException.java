@@ -19,6 +19,10 @@ final class SyntaxException extends RuntimeException {
         return new SyntaxException(line, "the key '" + key + "' appears twice");
     }
 
+    String reason() {
+        return String.valueOf(getMessage());
+    }
+
     int line() {
         return line;
     }
