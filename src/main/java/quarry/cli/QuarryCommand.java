@@ -6,6 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import quarry.ctl.CtlCommand;
 import quarry.perf.PerfCommand;
 
 /** The entry point. It runs before Quarkus does, so a subcommand that does not start Quarkus opens no port or store. */
@@ -16,7 +17,7 @@ import quarry.perf.PerfCommand;
         mixinStandardHelpOptions = true,
         versionProvider = Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {ServeCommand.class, RestoreCommand.class, PerfCommand.class})
+        subcommands = {ServeCommand.class, RestoreCommand.class, CtlCommand.class, PerfCommand.class})
 public final class QuarryCommand {
     public static void main(String... args) {
         System.exit(commandLine().execute(args));
