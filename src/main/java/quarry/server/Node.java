@@ -57,9 +57,12 @@ final class Node {
         long messageMemory = settings.messageMemory()
                 .orElse(Math.min(
                         MAX_DEFAULT_MESSAGE_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 8));
-        var brokerSettings = new BrokerSettings(settings.defaultUser(), settings.defaultPass(), messageMemory);
+        // Definitions may bring users of their own, so they decide whether the default user is wanted.
+        String defaultUser = settings.definitions().isPresent() ? null : settings.defaultUser();
+        var brokerSettings = new BrokerSettings(defaultUser, settings.defaultPass(), messageMemory);
         Broker broker = await(Broker.start(vertx, store, brokerSettings));
         stopSteps.push(() -> await(broker.stop()));
+        settings.definitions().ifPresent(path -> await(DefinitionFiles.apply(path, settings, broker)));
 
         stopSteps.push(new ResourceMonitor(broker.alarms(), settings.dataDir(), settings.diskFreeLimit())::close);
         new NodeMeters(registry).register(broker, store);

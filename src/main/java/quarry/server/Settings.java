@@ -37,6 +37,9 @@ public interface Settings extends TlsSettings {
     @WithDefault("guest")
     String defaultPass();
 
+    /** A file or a folder of definitions, which are applied at start if they have changed. */
+    Optional<Path> definitions();
+
     /** One for each core when absent. */
     Optional<@WithConverter(ThreadCount.class) Integer> eventLoops();
 
