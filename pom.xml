@@ -24,6 +24,7 @@
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
 
     <quarkus.version>3.33.2</quarkus.version>
+    <ratis.version>3.3.0</ratis.version>
     <rocksdb.version>11.8.1</rocksdb.version>
     <surefire.version>3.5.4</surefire.version>
 
@@ -86,6 +87,16 @@
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
       <version>${rocksdb.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-server</artifactId>
+      <version>${ratis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
+      <version>${ratis.version}</version>
     </dependency>
     <dependency>
       <groupId>it.unimi.dsi</groupId>

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.io.Reader;
+import java.io.StringReader;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
@@ -24,13 +25,18 @@ import quarry.store.StoreException;
  * Quarry is refused before RocksDB touches it.
  */
 final class DataFolder implements AutoCloseable {
-    static final int FORMAT_VERSION = 1;
+    /** Format 2 added permissions and cluster members. The older one holds nothing that this version reads otherwise. */
+    static final int FORMAT_VERSION = 2;
+
+    private static final String OLDER_FORMAT = "1";
+
     static final String IDENTITY = "identity";
     static final String DATABASE = "store";
     static final String LOCK = "lock";
 
     private final Path path;
     private final FileChannel lock;
+    private final Properties identity = new Properties();
 
     private DataFolder(Path path, FileChannel lock) {
         this.path = path;
@@ -90,7 +96,6 @@ final class DataFolder implements AutoCloseable {
 
     private void checkFormat() throws IOException {
         if (!isNew()) {
-            Properties identity = new Properties();
             try (Reader reader = Files.newBufferedReader(identityFile())) {
                 identity.load(reader);
             }
@@ -98,7 +103,7 @@ final class DataFolder implements AutoCloseable {
             if (!format.matches("\\d+")) {
                 throw new StoreException(identityFile() + " is damaged: it names no format version");
             }
-            if (!format.equals(String.valueOf(FORMAT_VERSION))) {
+            if (!hasLatestFormat() && !format.equals(OLDER_FORMAT)) {
                 throw new StoreException("the data folder %s has format %s, newer than the %d that this Quarry reads"
                         .formatted(path, format, FORMAT_VERSION));
             }
@@ -114,11 +119,36 @@ final class DataFolder implements AutoCloseable {
         return Files.notExists(identityFile());
     }
 
-    /** Records that the store exists, with its format and the id of the cluster that it founds. */
+    private boolean hasLatestFormat() {
+        return String.valueOf(FORMAT_VERSION).equals(identity.getProperty("format"));
+    }
+
+    /** The id of the cluster that this folder belongs to, or would found. */
+    String clusterId() {
+        return identity.getProperty("cluster-id", "");
+    }
+
+    boolean isMember() {
+        return Boolean.parseBoolean(identity.getProperty("member"));
+    }
+
+    /** Records that the store exists, and keeps earlier versions of Quarry out of it from now on. */
     void markSetUp() {
+        if (!hasLatestFormat()) {
+            writeIdentity(clusterId().isEmpty() ? UUID.randomUUID().toString() : clusterId(), "");
+        }
+    }
+
+    void markMember(String clusterId) {
+        writeIdentity(clusterId, "member=true\n");
+    }
+
+    private void writeIdentity(String clusterId, String moreLines) {
         Path draft = path.resolve("identity.new");
+        String text = "format=" + FORMAT_VERSION + "\ncluster-id=" + clusterId + "\n" + moreLines;
         try {
-            Files.writeString(draft, "format=" + FORMAT_VERSION + "\ncluster-id=" + UUID.randomUUID() + "\n");
+            identity.load(new StringReader(text));
+            Files.writeString(draft, text);
             sync(draft);
             Files.move(draft, identityFile(), StandardCopyOption.ATOMIC_MOVE);
             sync(path);

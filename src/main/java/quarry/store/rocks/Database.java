@@ -26,7 +26,7 @@ final class Database implements StoreReader, AutoCloseable {
     private final List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
     private final List<ColumnFamilyHandle> handles = new ArrayList<>();
 
-    Database(DataFolder folder) throws RocksDBException {
+    Database(DataFolder folder, Role role) throws RocksDBException {
         RocksDB.loadLibrary();
         this.folder = folder;
         tuning = new Tuning();
@@ -38,7 +38,7 @@ final class Database implements StoreReader, AutoCloseable {
                 new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, tuning.own(new ColumnFamilyOptions())));
         try {
             rocks = RocksDB.open(
-                    tuning.database().setCreateIfMissing(folder.isNew()).setCreateMissingColumnFamilies(true),
+                    tuning.database(role).setCreateIfMissing(folder.isNew()).setCreateMissingColumnFamilies(true),
                     folder.database().toString(),
                     descriptors,
                     handles);

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Works on a folder and all that is in it. Symbolic links are not followed. */
-final class FileTrees {
+public final class FileTrees {
     private FileTrees() {}
 
     /** Each folder comes after its contents, and {@code root} last. */
@@ -18,7 +18,7 @@ final class FileTrees {
         }
     }
 
-    static void delete(Path root) throws IOException {
+    public static void delete(Path root) throws IOException {
         if (Files.exists(root)) {
             for (Path path : deepestFirst(root)) {
                 Files.delete(path);

@@ -17,14 +17,14 @@ import quarry.store.StoreException;
  * The one thread that writes. Whatever arrives during a sync is the next commit, so there is no timer to tune. The
  * mailbox needs no bound of its own: every caller waits for its callback before it submits much more.
  */
-final class GroupCommitter implements Runnable, Batch.Target<RocksDBException> {
+final class GroupCommitter implements Runnable {
     /** A native batch keeps its largest size, so one that outgrew this is replaced. */
     private static final long MAX_KEPT_BATCH_BYTES = 8 * 1024 * 1024;
 
     private record Request(Batch batch, Runnable onWritten) {}
 
     private final Database database;
-    private final Reclaimer reclaimer;
+    private final NativeChanges changes;
     private final Consumer<StoreException> onFailure;
     private final BlockingQueue<Request> mailbox = new LinkedBlockingQueue<>();
     private final WriteOptions synced = new WriteOptions().setSync(true);
@@ -41,7 +41,7 @@ final class GroupCommitter implements Runnable, Batch.Target<RocksDBException> {
 
     GroupCommitter(Database database, Reclaimer reclaimer, Consumer<StoreException> onFailure) {
         this.database = database;
-        this.reclaimer = reclaimer;
+        this.changes = new NativeChanges(database, reclaimer, this::batchFor);
         this.onFailure = onFailure;
     }
 
@@ -78,7 +78,7 @@ final class GroupCommitter implements Runnable, Batch.Target<RocksDBException> {
     private void commit(List<Request> group) throws RocksDBException {
         boolean sync = false;
         for (Request request : group) {
-            request.batch.applyTo(this);
+            request.batch.applyTo(changes);
             sync |= request.batch.needsSync();
         }
         if (spilled.count() > 0) {
@@ -113,23 +113,5 @@ final class GroupCommitter implements Runnable, Batch.Target<RocksDBException> {
 
     private WriteBatch batchFor(Family family) {
         return family == Family.SPILL ? spilled : logged;
-    }
-
-    @Override
-    public void put(Family family, byte[] key, byte[] value) throws RocksDBException {
-        batchFor(family).put(database.handle(family), key, value);
-        reclaimer.notePut(family);
-    }
-
-    @Override
-    public void delete(Family family, byte[] key) throws RocksDBException {
-        batchFor(family).delete(database.handle(family), key);
-        reclaimer.noteDelete(family);
-    }
-
-    @Override
-    public void deleteRange(Family family, byte[] from, byte[] to) throws RocksDBException {
-        batchFor(family).deleteRange(database.handle(family), from, to);
-        reclaimer.noteRangeDelete(family);
     }
 }

@@ -21,7 +21,7 @@ import quarry.store.Store;
 import quarry.store.StoreException;
 import quarry.store.StoreReader;
 
-/** The store of a single node. */
+/** What one node keeps on its own disk. */
 public final class RocksStore implements Store, AutoCloseable {
     /** Two, so that one slow read does not hold up every other queue's. */
     private static final int READER_THREADS = 2;
@@ -52,9 +52,7 @@ public final class RocksStore implements Store, AutoCloseable {
         database.emptySpill();
         lastCrashMillis = readLastCrash(database);
         recordRun(true);
-        if (folder.isNew()) {
-            folder.markSetUp();
-        }
+        folder.markSetUp();
         reclaimer = new Reclaimer(database, this::fail);
         committer = new GroupCommitter(database, reclaimer, this::fail);
         writer.execute(committer);
@@ -63,13 +61,40 @@ public final class RocksStore implements Store, AutoCloseable {
 
     /** Opens or creates the store. {@code onFailure} hears of the first later failure, on any thread. */
     public static RocksStore open(Path dataFolder, Consumer<StoreException> onFailure) {
+        return open(dataFolder, Role.SINGLE_NODE, onFailure);
+    }
+
+    static RocksStore open(Path dataFolder, Role role, Consumer<StoreException> onFailure) {
         DataFolder folder = DataFolder.claim(dataFolder);
+        if (role == Role.SINGLE_NODE && folder.isMember()) {
+            folder.close();
+            throw new StoreException("the data folder " + dataFolder + " belongs to a cluster, and would part from it"
+                    + " on a single node: set QUARRY_NODE_NAME and QUARRY_CLUSTER_PEERS");
+        }
         try {
-            return new RocksStore(folder, new Database(folder), onFailure);
+            Database database = new Database(folder, role);
+            try {
+                return new RocksStore(folder, database, onFailure);
+            } catch (RocksDBException e) {
+                database.close();
+                throw e;
+            }
         } catch (RocksDBException e) {
             folder.close();
             throw new StoreException("cannot open the store in " + folder.database() + ": " + e.getMessage(), e);
         }
+    }
+
+    DataFolder folder() {
+        return folder;
+    }
+
+    Database database() {
+        return database;
+    }
+
+    Reclaimer reclaimer() {
+        return reclaimer;
     }
 
     private static ThreadFactory named(String name) {

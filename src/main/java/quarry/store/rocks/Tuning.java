@@ -23,8 +23,10 @@ final class Tuning implements AutoCloseable {
     private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
     private final Cache blockCache = own(new LRUCache(8 * MIB, 2));
 
-    DBOptions database() {
+    DBOptions database(Role role) {
         return own(new DBOptions())
+                // A member writes past RocksDB's log, so a crash must cut all families off at the same write.
+                .setAtomicFlush(role == Role.CLUSTER_MEMBER)
                 // The default mode drops every commit behind a damaged one without a word.
                 .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
                 // Bounds the replay after a crash, and the log files that a quiet family keeps alive.
