@@ -42,8 +42,13 @@ public final class DistinguishedName {
         return new DistinguishedName(ATTRIBUTE
                 .matcher(name.getName(X500Principal.RFC2253, KEYWORDS))
                 .results()
-                .map(match -> new Attribute(match.group(1), textOf(Rdn.unescapeValue(match.group(2))), match.group(3)))
+                .map(match -> new Attribute(typeOf(match.group(1)), textOf(Rdn.unescapeValue(match.group(2))), match.group(3)))
                 .toList());
+    }
+
+    /** The one keyword of RFC 2253 that RabbitMQ does not use. */
+    private static String typeOf(String keyword) {
+        return keyword.equals("STREET") ? "2.5.4.9" : keyword;
     }
 
     /** The JDK leaves the value of an attribute that has no keyword in DER: a tag, a length and the text. */
