@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
 
 /** The packaged broker as a child process, with loopback ports and a data folder of its own. */
 final class BrokerProcess implements AutoCloseable {
@@ -68,6 +69,15 @@ final class BrokerProcess implements AutoCloseable {
 
     /** Starts the broker on whatever data it left before, and returns once it accepts a login. */
     Client start() throws IOException {
+        return startUntil(() -> client.connect().close());
+    }
+
+    /** For the first start of a broker whose settings keep guest from simply logging in. */
+    Client startWithoutLogin() throws IOException {
+        return startUntil(() -> assertThat(log()).anyMatch(line -> line.contains("Quarry is listening")));
+    }
+
+    private Client startUntil(ThrowingRunnable check) throws IOException {
         process = command.start();
         client = new Client(URI.create("amqp://guest:guest@127.0.0.1:" + amqpPort));
         await("the broker's start")
@@ -77,7 +87,7 @@ final class BrokerProcess implements AutoCloseable {
                         .as("running, with the log %s", log())
                         .isTrue())
                 .ignoreExceptionsInstanceOf(ConnectException.class)
-                .untilAsserted(() -> client.connect().close());
+                .untilAsserted(check);
         return client;
     }
 

@@ -33,12 +33,13 @@ final class Wire implements AutoCloseable {
     private static final int RECEIVE_BUFFER_BYTES = 128 * 1024;
 
     private final ConnectionFactory settings;
-    private final Socket socket = new Socket();
+    private final Socket socket;
     private final DataInputStream in;
     private int frameMax = FRAME_MAX;
 
     Wire(ConnectionFactory settings) throws IOException {
         this.settings = settings;
+        socket = settings.isSSL() ? settings.getSocketFactory().createSocket() : new Socket();
         socket.setTcpNoDelay(true);
         socket.setReceiveBufferSize(RECEIVE_BUFFER_BYTES);
         socket.setSoTimeout((int) Client.PATIENCE.toMillis());
