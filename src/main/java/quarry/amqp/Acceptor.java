@@ -5,7 +5,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
-import io.vertx.core.net.NetSocket;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -47,18 +46,17 @@ final class Acceptor extends AbstractVerticle implements Loops.Resident {
     public void start(Promise<Void> started) {
         loop = broker.loops().current();
         server = vertx.createNetServer(options)
-                .connectHandler(accepted -> Preamble.run(port, accepted, socket -> accept(accepted, socket)));
+                .connectHandler(socket -> Preamble.run(port, socket, this::accept));
         server.listen().<Void>mapEmpty().onComplete(started);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void accept(NetSocket accepted, ClientSocket socket) {
+    private void accept(ClientSocket socket) {
         if (stopping) {
             socket.channel().close();
             return;
         }
-        socket.channel().attr(Transport.SOCKET).set(socket);
-        Connection connection = new Connection(broker, loop(), accepted);
+        Connection connection = new Connection(broker, loop(), socket);
         connections.add(connection);
         connection.ended().onComplete(done -> connections.remove(connection));
     }

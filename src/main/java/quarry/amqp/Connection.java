@@ -2,7 +2,6 @@ package quarry.amqp;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.net.NetSocket;
 import java.util.HexFormat;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
@@ -16,10 +15,12 @@ import quarry.amqp.wire.Method;
 import quarry.broker.Broker;
 import quarry.broker.Loop;
 import quarry.broker.Session;
+import quarry.broker.report.ConnectionReport.Traffic;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.LogText;
 import quarry.message.ReplyCode;
+import quarry.net.ClientSocket;
 import quarry.topology.User;
 
 /**
@@ -58,7 +59,7 @@ final class Connection implements Transport.Peer, Session.Listener {
     private boolean handling;
     private boolean disconnected;
 
-    Connection(Broker broker, Loop loop, NetSocket socket) {
+    Connection(Broker broker, Loop loop, ClientSocket socket) {
         this.loop = loop;
         this.transport = new Transport(loop, socket, this);
         this.input = transport.input;
@@ -81,6 +82,11 @@ final class Connection implements Transport.Peer, Session.Listener {
 
     Handshake agreement() {
         return handshake;
+    }
+
+    @Override
+    public Traffic traffic() {
+        return transport.traffic();
     }
 
     // Reading

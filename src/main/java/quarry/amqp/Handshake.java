@@ -17,6 +17,9 @@ import quarry.message.FieldTable;
 import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.ReplyCode;
+import quarry.net.ClientCertificate;
+import quarry.net.ClientSocket;
+import quarry.net.TlsSession;
 import quarry.topology.User;
 
 /** From the protocol header to an open session, and what was agreed on the way. The defaults are RabbitMQ's. */
@@ -34,6 +37,7 @@ final class Handshake {
     private final Broker broker;
     private final Transport transport;
     private final Connection connection;
+    private final Sasl sasl;
     private @Nullable Method expected;
     private FieldTable properties = FieldTable.EMPTY;
     private FieldTable capabilities = FieldTable.EMPTY;
@@ -47,6 +51,7 @@ final class Handshake {
         this.connection = connection;
         this.broker = broker;
         this.transport = transport;
+        this.sasl = new Sasl(broker, transport.socket());
     }
 
     boolean hasStarted() {
@@ -64,7 +69,7 @@ final class Handshake {
                 .writeOctet(0)
                 .writeOctet(9)
                 .writeTable(ServerProperties.of(broker.schema().parameters().clusterName()))
-                .writeLongString(Credentials.MECHANISMS.getBytes(US_ASCII))
+                .writeLongString(sasl.mechanisms().getBytes(US_ASCII))
                 .writeLongString("en_US".getBytes(US_ASCII));
         frames.endFrame();
         expected = Method.CONNECTION_START_OK;
@@ -97,24 +102,27 @@ final class Handshake {
         FieldValue offered = properties.get("capabilities");
         capabilities = offered != null && offered.type() == FieldType.TABLE ? offered.asTable() : FieldTable.EMPTY;
         mechanism = arguments.readText();
-        Credentials credentials = Credentials.read(mechanism, arguments.readLongString());
-        connection.awaitLogin(
-                broker.authenticate(
-                        credentials.user,
-                        credentials.password,
-                        transport.remote().getAddress()),
-                this::offerTuning);
+        connection.awaitLogin(sasl.logIn(mechanism, arguments.readLongString()), this::offerTuning);
     }
 
     private ClientInfo clientInfo() {
+        ClientSocket socket = transport.socket();
         return new ClientInfo(
                 "AMQP 0-9-1",
-                ClientInfo.Address.of(transport.remote()),
-                ClientInfo.Address.of(transport.local()),
+                ClientInfo.Address.of(socket.remote()),
+                ClientInfo.Address.of(socket.local()),
                 mechanism,
                 properties,
                 new ClientInfo.Tuning(maxChannels, maxFrameBytes, heartbeatSeconds),
-                null);
+                socket.tls().map(Handshake::describe).orElse(null));
+    }
+
+    private static ClientInfo.Tls describe(TlsSession tls) {
+        return new ClientInfo.Tls(
+                tls.protocol(),
+                tls.cipherSuite(),
+                tls.certificate().map(ClientCertificate::subject).orElse(null),
+                tls.certificate().map(ClientCertificate::issuer).orElse(null));
     }
 
     private void offerTuning(User loggedIn) {
@@ -179,8 +187,7 @@ final class Handshake {
     /** Names the client in the log. */
     @Override
     public String toString() {
-        String address =
-                transport.remote().getHostString() + ":" + transport.remote().getPort();
+        ClientInfo.Address address = ClientInfo.Address.of(transport.socket().remote());
         return "AMQP connection from " + address + (user == null ? "" : " (user '" + user.name() + "')");
     }
 }

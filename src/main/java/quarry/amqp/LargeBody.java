@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.stream.ChunkedInput;
+import java.util.function.Function;
 import quarry.amqp.wire.FrameWriter;
 import quarry.message.Message;
 
@@ -14,18 +15,20 @@ final class LargeBody implements ChunkedInput<ByteBuf> {
     private final int channel;
     private final Message message;
     private final FrameWriter frames;
+    private final Function<FrameWriter, ByteBuf> drain;
     private int sentBytes;
 
-    LargeBody(int channel, Message message, int maxFrameBytes) {
+    LargeBody(int channel, Message message, int maxFrameBytes, Function<FrameWriter, ByteBuf> drain) {
         this.channel = channel;
         this.message = message;
         this.frames = new FrameWriter(maxFrameBytes);
+        this.drain = drain;
     }
 
     @Override
     public ByteBuf readChunk(ByteBufAllocator allocator) {
         sentBytes += frames.writeBodyFrame(channel, message, sentBytes);
-        return Transport.drain(frames, allocator);
+        return drain.apply(frames);
     }
 
     @Deprecated

@@ -1,7 +1,6 @@
 package quarry.amqp;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -10,14 +9,11 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.stream.ChunkedWriteHandler;
-import io.netty.util.AttributeKey;
-import io.vertx.core.net.NetSocket;
-import io.vertx.core.net.impl.NetSocketInternal;
-import java.net.InetSocketAddress;
 import org.jboss.logging.Logger;
 import quarry.amqp.wire.FrameDecoder;
 import quarry.amqp.wire.FrameWriter;
 import quarry.broker.Loop;
+import quarry.broker.report.ConnectionReport.Traffic;
 import quarry.message.ByteWriter;
 import quarry.message.Message;
 import quarry.net.ClientSocket;
@@ -41,8 +37,6 @@ final class Transport extends ChannelInboundHandlerAdapter {
     /** The socket counts as full when this much is waiting beyond the kernel's buffer. */
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
 
-    static final AttributeKey<ClientSocket> SOCKET = AttributeKey.valueOf("client socket");
-
     interface Peer {
         void bytesArrived();
 
@@ -61,19 +55,17 @@ final class Transport extends ChannelInboundHandlerAdapter {
     private final ClientSocket socket;
     private final int batchBytes;
     private final Runnable flush = this::flush;
+    private long receivedBytes;
+    private long sentBytes;
     private int unannouncedBytes;
     private boolean flushPlanned;
     private boolean hasRead;
     private boolean hasWritten;
 
-    Transport(Loop loop, NetSocket accepted, Peer peer) {
+    Transport(Loop loop, ClientSocket socket, Peer peer) {
         this.loop = loop;
         this.peer = peer;
-        socket = ((NetSocketInternal) accepted)
-                .channelHandlerContext()
-                .channel()
-                .attr(SOCKET)
-                .get();
+        this.socket = socket;
         batchBytes = socket.tls().isPresent() ? RECORD_BATCH_BYTES : 1;
         channel = socket.channel();
         channel.config()
@@ -86,12 +78,9 @@ final class Transport extends ChannelInboundHandlerAdapter {
         return socket;
     }
 
-    InetSocketAddress local() {
-        return (InetSocketAddress) channel.localAddress();
-    }
-
-    InetSocketAddress remote() {
-        return socket.remote();
+    /** Of AMQP itself, without what TLS adds. */
+    Traffic traffic() {
+        return new Traffic(receivedBytes, sentBytes);
     }
 
     void limitFramesTo(int maxFrameBytes) {
@@ -121,6 +110,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
     }
 
     private void announceBytes() {
+        receivedBytes += unannouncedBytes;
         unannouncedBytes = 0;
         hasRead = true;
         peer.bytesArrived();
@@ -189,7 +179,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
         if (channel.pipeline().get(ChunkedWriteHandler.class) == null) {
             channel.pipeline().addBefore(context.name(), null, new ChunkedWriteHandler());
         }
-        context.writeAndFlush(new LargeBody(channelNumber, message, output.maxFrameBytes()))
+        context.writeAndFlush(new LargeBody(channelNumber, message, output.maxFrameBytes(), this::drain))
                 .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
 
@@ -205,17 +195,18 @@ final class Transport extends ChannelInboundHandlerAdapter {
         }
         hasWritten = true;
         try {
-            context.writeAndFlush(drain(output, channel.alloc()), context.voidPromise());
+            context.writeAndFlush(drain(output), context.voidPromise());
         } catch (OutOfMemoryError e) {
             // Only the socket buffers' memory: a full heap ends the process. Closing gives some of it back.
-            LOG.warnf("The connection from %s is closed: %s", remote(), e.getMessage());
+            LOG.warnf("The connection from %s is closed: %s", socket.remote(), e.getMessage());
             context.close();
         }
     }
 
-    static ByteBuf drain(FrameWriter frames, ByteBufAllocator allocator) {
+    private ByteBuf drain(FrameWriter frames) {
         ByteWriter bytes = frames.bytes();
-        ByteBuf copy = allocator.directBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size());
+        ByteBuf copy = channel.alloc().directBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size());
+        sentBytes += bytes.size();
         bytes.clear();
         return copy;
     }

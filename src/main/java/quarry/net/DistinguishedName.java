@@ -13,7 +13,7 @@ import javax.naming.ldap.Rdn;
 import javax.security.auth.x500.X500Principal;
 
 /** A certificate's subject or issuer, spelled as RabbitMQ spells it, because users are named after that spelling. */
-public final class DistinguishedName {
+final class DistinguishedName {
     private static final Pattern ATTRIBUTE = Pattern.compile("([^=]+)=((?:[^,+\\\\]++|\\\\.)*+)([,+]?)");
 
     /** Those that RabbitMQ has a keyword for and RFC 2253 has not. */
@@ -38,7 +38,7 @@ public final class DistinguishedName {
         this.attributes = attributes;
     }
 
-    public static DistinguishedName of(X500Principal name) {
+    static DistinguishedName of(X500Principal name) {
         return new DistinguishedName(ATTRIBUTE
                 .matcher(name.getName(X500Principal.RFC2253, KEYWORDS))
                 .results()

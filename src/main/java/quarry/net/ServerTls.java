@@ -36,18 +36,18 @@ public final class ServerTls {
     private static final int CLOSE_NOTIFY_TIMEOUT_MILLIS = 100;
 
     private final Supplier<TlsKeys> keys;
-    private final ClientCertificates clientCertificates;
+    private final ClientVerification verification;
     private final LoginSource loginSource;
     private final Executor handshakes;
 
     /** Signatures take milliseconds each, so {@code handshakes} makes them, and a crowd of new clients stalls no loop. */
     public ServerTls(
             Supplier<TlsKeys> keys,
-            ClientCertificates clientCertificates,
+            ClientVerification verification,
             LoginSource loginSource,
             Executor handshakes) {
         this.keys = keys;
-        this.clientCertificates = clientCertificates;
+        this.verification = verification;
         this.loginSource = loginSource;
         this.handshakes = handshakes;
     }
@@ -55,6 +55,8 @@ public final class ServerTls {
     SslHandler newHandler() {
         SslHandler handler = new SslHandler(newEngine(keys.get()), handshakes);
         handler.setCumulator(ServerTls::gatherOnHeap);
+        // Netty would cut each write into pieces of 16 KiB, which are a few bytes more than the JDK puts into a record.
+        handler.setWrapDataSize(0);
         // The preamble has one time limit for everything.
         handler.setHandshakeTimeoutMillis(0);
         handler.setCloseNotifyFlushTimeoutMillis(CLOSE_NOTIFY_TIMEOUT_MILLIS);
@@ -67,7 +69,7 @@ public final class ServerTls {
         engine.setEnabledProtocols(PROTOCOLS.toArray(String[]::new));
         engine.setEnabledCipherSuites(CIPHER_SUITES.toArray(String[]::new));
         if (current.authorities().isPresent()) {
-            switch (clientCertificates) {
+            switch (verification) {
                 case REQUIRED -> engine.setNeedClientAuth(true);
                 case OPTIONAL -> engine.setWantClientAuth(true);
             }
@@ -93,14 +95,12 @@ public final class ServerTls {
     }
 
     TlsSession describe(SSLSession session) {
-        Optional<X509Certificate> certificate = certificateOf(session);
-        return new TlsSession(
-                session.getProtocol(), session.getCipherSuite(), certificate, certificate.flatMap(loginSource::nameIn));
+        return new TlsSession(session.getProtocol(), session.getCipherSuite(), certificateOf(session));
     }
 
-    private static Optional<X509Certificate> certificateOf(SSLSession session) {
+    private Optional<ClientCertificate> certificateOf(SSLSession session) {
         try {
-            return Optional.of((X509Certificate) session.getPeerCertificates()[0]);
+            return Optional.of(ClientCertificate.of((X509Certificate) session.getPeerCertificates()[0], loginSource));
         } catch (SSLPeerUnverifiedException none) {
             return Optional.empty();
         }

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import quarry.amqp.AmqpListener;
 import quarry.broker.Broker;
+import quarry.broker.report.NodeReport;
 import quarry.net.Listener;
 import quarry.net.Listeners;
 import quarry.net.Port;
@@ -57,12 +58,17 @@ final class Ports implements Listeners {
         if (secure.isPresent()) {
             opened = opened.compose(done -> listen(broker, Purpose.AMQPS, settings.amqpsPort(), secure));
         }
-        return opened.onSuccess(done -> tls.watchFiles());
+        return opened.andThen(result -> {
+            if (result.succeeded()) {
+                numbers().forEach((purpose, number) -> broker.listensOn(new NodeReport.Port(purpose.protocol, settings.bind(), number)));
+                tls.watchFiles();
+            }
+        });
     }
 
     private Future<Void> listen(Broker broker, Purpose purpose, int number, Optional<ServerTls> secure) {
-        // Vert.x would share the port between the two, and deal the clients out to either.
-        Future<AmqpListener> started = open.values().stream().anyMatch(other -> other.port() == number)
+        // Vert.x would share a port that it has already, and deal the clients out to either server.
+        Future<AmqpListener> started = numbers().containsValue(number)
                 ? Future.failedFuture("Address already in use")
                 : AmqpListener.start(broker, new Port(settings.bind(), number, settings.proxyProtocol(), secure));
         return started.transform(result -> {

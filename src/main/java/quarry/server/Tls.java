@@ -15,7 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
-import quarry.net.ClientCertificates;
+import quarry.net.ClientVerification;
 import quarry.net.PemException;
 import quarry.net.ServerTls;
 import quarry.net.TlsFiles;
@@ -34,7 +34,7 @@ final class Tls implements HttpServerOptionsCustomizer {
 
     private final Settings settings;
     private final Event<CertificateUpdatedEvent> updates;
-    private final ClientCertificates clientCertificates;
+    private final ClientVerification verification;
     private final Optional<TlsReloader> reloader;
 
     /** Polls the files and makes the handshakes' signatures. It has no thread until it has work. */
@@ -44,7 +44,7 @@ final class Tls implements HttpServerOptionsCustomizer {
     Tls(Settings settings, Event<CertificateUpdatedEvent> updates) {
         this.settings = settings;
         this.updates = updates;
-        this.clientCertificates = settings.tlsClientCerts().orElse(ClientCertificates.REQUIRED);
+        this.verification = settings.tlsClientCerts().orElse(ClientVerification.REQUIRED);
         try {
             this.reloader = filesOf(settings).map(TlsReloader::new);
         } catch (PemException e) {
@@ -81,14 +81,14 @@ final class Tls implements HttpServerOptionsCustomizer {
     /** HTTP has no use for an optional certificate, and a browser would ask its user to pick one. */
     @Override
     public void customizeHttpsServer(HttpServerOptions options) {
-        if (settings.tlsCa().isPresent() && clientCertificates == ClientCertificates.REQUIRED) {
+        if (settings.tlsCa().isPresent() && verification == ClientVerification.REQUIRED) {
             options.setClientAuth(ClientAuth.REQUIRED);
         }
     }
 
     /** Absent without the TLS settings. */
     Optional<ServerTls> forProtocols() {
-        return reloader.map(files -> new ServerTls(files::keys, clientCertificates, settings.tlsLoginFrom(), threads));
+        return reloader.map(files -> new ServerTls(files::keys, verification, settings.tlsLoginFrom(), threads));
     }
 
     /** Of the certificate in use. For any thread. */

@@ -5,7 +5,7 @@ import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.eclipse.microprofile.config.spi.Converter;
-import quarry.net.ClientCertificates;
+import quarry.net.ClientVerification;
 import quarry.net.LoginSource;
 import quarry.net.ProxyProtocol;
 import quarry.server.SettingTypes.Port;
@@ -26,7 +26,7 @@ public interface TlsSettings {
     Optional<Path> tlsCa();
 
     /** Required when absent. */
-    Optional<@WithConverter(ClientCertificatesChoice.class) ClientCertificates> tlsClientCerts();
+    Optional<@WithConverter(ClientVerificationChoice.class) ClientVerification> tlsClientCerts();
 
     @WithDefault("distinguished_name")
     @WithConverter(LoginSourceChoice.class)
@@ -48,10 +48,10 @@ public interface TlsSettings {
     @WithConverter(ProxyProtocolChoice.class)
     ProxyProtocol proxyProtocol();
 
-    final class ClientCertificatesChoice implements Converter<ClientCertificates> {
+    final class ClientVerificationChoice implements Converter<ClientVerification> {
         @Override
-        public ClientCertificates convert(String text) {
-            return SettingTypes.oneOf(ClientCertificates.values(), text);
+        public ClientVerification convert(String text) {
+            return SettingTypes.oneOf(ClientVerification.values(), text);
         }
     }
 
