@@ -1,13 +1,20 @@
 package quarry.store;
 
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 
-/** Copies a store while it is in use. */
+/** Copies a store while it is in use. Every call blocks. */
 public interface Backups {
+    /** An archive that is made as it is read. It holds disk space until it is closed. For one thread at a time. */
+    interface Backup extends Closeable {
+        byte[] nextPiece() throws IOException;
+
+        boolean isComplete();
+    }
+
     /**
-     * Writes an archive of every batch that was written before the call, as a crash would have left them. It blocks for
-     * as long as {@code out} does. A {@link StoreException} comes before any output, and leaves the store unharmed.
+     * Takes every batch that was written before the call, as a crash would have left them. A {@link StoreException} from
+     * here leaves the store unharmed.
      */
-    void writeArchive(OutputStream out) throws IOException;
+    Backup take();
 }

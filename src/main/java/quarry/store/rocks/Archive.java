@@ -2,10 +2,8 @@ package quarry.store.rocks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -13,11 +11,9 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
-import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
-import java.util.zip.ZipOutputStream;
 import quarry.message.LogText;
 
 /**
@@ -25,32 +21,13 @@ import quarry.message.LogText;
  * shows that a file is whole and its checksums guard the contents, but only that list guards the names.
  */
 final class Archive {
-    private static final String LIST = "quarry-backup";
-    private static final int BUFFER_BYTES = 64 * 1024;
+    static final String LIST = "quarry-backup";
 
     /** No such name leads out of the folder. */
     private static final Pattern FILE_NAME =
             Pattern.compile(DataFolder.IDENTITY + "|" + DataFolder.DATABASE + "/\\w[\\w.-]*");
 
     private Archive() {}
-
-    /** After a failure the archive stays without its end, so that nobody takes it for complete. */
-    static void pack(Path folder, OutputStream out) throws IOException {
-        List<String> names = FileTrees.deepestFirst(folder).stream()
-                .filter(Files::isRegularFile)
-                .map(file -> folder.relativize(file).toString())
-                .toList();
-        ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(out, BUFFER_BYTES));
-        // The store's files are compressed already.
-        zip.setLevel(Deflater.NO_COMPRESSION);
-        for (String name : names) {
-            zip.putNextEntry(new ZipEntry(name));
-            Files.copy(folder.resolve(name), zip);
-        }
-        zip.putNextEntry(new ZipEntry(LIST));
-        zip.write(listOf(names));
-        zip.close();
-    }
 
     /** Throws a {@link ZipException} or an {@code EOFException} for a file that is no sound backup. */
     static void unpack(Path file, Path folder) throws IOException {
@@ -90,7 +67,7 @@ final class Archive {
         return names;
     }
 
-    private static byte[] listOf(List<String> names) {
+    static byte[] listOf(List<String> names) {
         return (String.join("\n", names) + "\n").getBytes(UTF_8);
     }
 }

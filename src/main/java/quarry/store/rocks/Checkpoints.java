@@ -1,10 +1,8 @@
 package quarry.store.rocks;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Semaphore;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.RocksDBException;
 import quarry.store.Backups;
@@ -15,13 +13,12 @@ import quarry.store.StoreException;
  * space of those files cannot be reclaimed, so it lasts no longer than its download.
  */
 final class Checkpoints implements Backups, AutoCloseable {
-    /** Each holds a thread and disk space for as long as its client takes. */
+    /** Each holds disk space for as long as its client takes. */
     private static final int MAX_AT_ONCE = 4;
 
     private final Database database;
     private final Path dataFolder;
     private final Path parent;
-    private final Semaphore permits = new Semaphore(MAX_AT_ONCE);
     private boolean closed;
 
     /** Removes what a crash left. */
@@ -37,41 +34,29 @@ final class Checkpoints implements Backups, AutoCloseable {
     }
 
     @Override
-    public void writeArchive(OutputStream out) throws IOException {
-        if (!permits.tryAcquire()) {
-            throw new StoreException(MAX_AT_ONCE + " backups are under way already; try again when one has ended");
-        }
-        try {
-            Path copy = newFolder();
-            try {
-                fill(copy);
-                Archive.pack(copy, out);
-            } finally {
-                FileTrees.delete(copy);
-            }
-        } finally {
-            permits.release();
-        }
-    }
-
-    /** A temporary folder is for its owner alone, like the store's. */
-    private Path newFolder() {
-        try {
-            return Files.createTempDirectory(Files.createDirectories(parent), null);
-        } catch (IOException e) {
-            throw new StoreException("cannot make a folder in " + parent + ": " + DataFolder.describe(e), e);
-        }
-    }
-
-    private synchronized void fill(Path copy) {
+    public synchronized Backup take() {
         if (closed) {
             throw new StoreException("the broker is stopping");
         }
+        try {
+            if (FileTrees.namesIn(Files.createDirectories(parent)).size() >= MAX_AT_ONCE) {
+                throw new StoreException(MAX_AT_ONCE + " backups are under way; try again when one has ended");
+            }
+            // A temporary folder is for its owner alone, like the store's.
+            return takeInto(Files.createTempDirectory(parent, null));
+        } catch (RocksDBException | IOException e) {
+            throw database.failure("make a checkpoint of", e);
+        }
+    }
+
+    private Backup takeInto(Path copy) throws RocksDBException, IOException {
         try (Checkpoint checkpoint = Checkpoint.create(database.rocks())) {
             checkpoint.createCheckpoint(copy.resolve(DataFolder.DATABASE).toString());
             Files.copy(dataFolder.resolve(DataFolder.IDENTITY), copy.resolve(DataFolder.IDENTITY));
+            return new ArchivePacker(copy);
         } catch (RocksDBException | IOException e) {
-            throw database.failure("make a checkpoint of", e);
+            FileTrees.delete(copy);
+            throw e;
         }
     }
 

@@ -143,6 +143,11 @@ final class DataFolder implements AutoCloseable {
         writeIdentity(clusterId, "member=true\n");
     }
 
+    /** For a backup, which lacks the log that a member needs. */
+    void markAlone() {
+        writeIdentity(clusterId(), "");
+    }
+
     private void writeIdentity(String clusterId, String moreLines) {
         Path draft = path.resolve("identity.new");
         String text = "format=" + FORMAT_VERSION + "\ncluster-id=" + clusterId + "\n" + moreLines;

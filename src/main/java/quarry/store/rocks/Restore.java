@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import quarry.store.StoreException;
 
@@ -44,12 +43,8 @@ public final class Restore {
     }
 
     private static void requireEmpty(Path folder) throws IOException {
-        if (Files.isDirectory(folder)) {
-            try (Stream<Path> entries = Files.list(folder)) {
-                if (entries.anyMatch(entry -> !NOT_DATA.contains(String.valueOf(entry.getFileName())))) {
-                    throw new StoreException("the data folder " + folder + " is not empty; restore into a new one");
-                }
-            }
+        if (Files.isDirectory(folder) && !NOT_DATA.containsAll(FileTrees.namesIn(folder))) {
+            throw new StoreException("the data folder " + folder + " is not empty; restore into a new one");
         }
     }
 
@@ -61,7 +56,9 @@ public final class Restore {
             DataFolder.claim(draft).close();
             Archive.unpack(archive, draft);
             // Refuses a newer format.
-            DataFolder.claim(draft).close();
+            try (DataFolder unpacked = DataFolder.claim(draft)) {
+                unpacked.markAlone();
+            }
             Files.createFile(draft.resolve(MARKER));
             for (Path path : FileTrees.deepestFirst(draft)) {
                 DataFolder.sync(path);

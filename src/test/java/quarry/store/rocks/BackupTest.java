@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -16,12 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import quarry.store.Backups.Backup;
 import quarry.store.Batch;
 import quarry.store.Family;
 import quarry.store.StoreException;
@@ -37,15 +38,14 @@ class BackupTest {
 
     @BeforeAll
     static void backUp(@TempDir Path source) throws IOException {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
         try (RocksStore store = open(source)) {
             put(store, Family.CHUNKS, "kept");
             put(store, Family.SPILL, "spilled");
-            store.backups().writeArchive(out);
+            Backup backup = store.backups().take();
             put(store, Family.CHUNKS, "later");
+            archive = readAll(backup);
         }
         assertThat(source.resolve("checkpoints")).isEmptyDirectory();
-        archive = out.toByteArray();
     }
 
     @BeforeEach
@@ -64,6 +64,21 @@ class BackupTest {
             assertThat(get(store, Family.CHUNKS)).asString(UTF_8).isEqualTo("kept");
             assertThat(get(store, Family.SPILL)).isNull();
             assertThat(store.lastCrashMillis()).isPositive();
+        }
+    }
+
+    @Test
+    void theBackupOfAClusterMemberOpensAsASingleNode() throws IOException {
+        try (MemberStore member = MemberStore.open(folder.resolve("member"), failure -> {})) {
+            member.becomeMember("a-cluster");
+            Batch replicated = new Batch();
+            replicated.put(Family.CHUNKS, KEY, "written past the log".getBytes(UTF_8));
+            member.write(1, List.of(replicated), new byte[1]);
+            restore(readAll(member.local().backups().take()));
+        }
+
+        try (RocksStore store = open(target)) {
+            assertThat(get(store, Family.CHUNKS)).asString(UTF_8).isEqualTo("written past the log");
         }
     }
 
@@ -140,13 +155,14 @@ class BackupTest {
         Path checkpoints = target.resolve("checkpoints");
         Files.writeString(
                 Files.createDirectories(checkpoints.resolve("1/store")).resolve("000009.sst"), "left");
-        OutputStream broken = OutputStream.nullOutputStream();
-        broken.close();
 
         try (RocksStore store = open(target)) {
             assertThat(checkpoints).doesNotExist();
-            for (int attempt = 0; attempt < 5; attempt++) {
-                assertThatThrownBy(() -> store.backups().writeArchive(broken)).isInstanceOf(IOException.class);
+            List<Backup> unread = Stream.generate(store.backups()::take).limit(4).toList();
+            assertThatThrownBy(store.backups()::take).hasMessageContaining("4 backups are under way");
+            for (Backup backup : unread) {
+                backup.nextPiece();
+                backup.close();
             }
             assertThat(checkpoints).isEmptyDirectory();
         }
@@ -165,6 +181,16 @@ class BackupTest {
 
     private void restore(byte[] bytes) throws IOException {
         Restore.run(Files.write(folder.resolve("backup.zip"), bytes), target);
+    }
+
+    private static byte[] readAll(Backup backup) throws IOException {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try (backup) {
+            while (!backup.isComplete()) {
+                out.write(backup.nextPiece());
+            }
+        }
+        return out.toByteArray();
     }
 
     private static byte[] archiveOf(String identity, String otherName) throws IOException {
