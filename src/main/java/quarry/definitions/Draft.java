@@ -67,8 +67,10 @@ final class Draft implements Outline {
         try {
             return source.format().read(source.content(), this);
         } catch (SyntaxException e) {
-            findings.add(Kind.ERROR, new Entry(Subject.NONE, file, e.line()), e.reason());
-            throw findings.refusal();
+            // What was found in the entries before it may be no more than its symptoms.
+            Findings only = new Findings();
+            only.add(Kind.ERROR, new Entry(Subject.NONE, file, e.line()), e.reason());
+            throw only.refusal();
         }
     }
 

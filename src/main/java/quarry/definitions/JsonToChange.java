@@ -42,6 +42,10 @@ public final class JsonToChange {
     private static final Pattern FOREIGN_POLICY_KEY =
             Pattern.compile("max-age|initial-cluster-size|(stream|federation)-.*|shards-per-node|routing-key");
 
+    /** RabbitMQ refuses these from an operator, so an export with them would not load there. */
+    private static final Pattern USERS_POLICY_KEY =
+            Pattern.compile("dead-letter-.*|alternate-exchange|consumer-timeout|queue-mode|queue-leader-locator");
+
     private JsonToChange() {}
 
     /** As on RabbitMQ, what is not mentioned is reset, except for tracing. */
@@ -140,8 +144,12 @@ public final class JsonToChange {
             throw JsonFields.invalid("definition", "is missing or empty");
         }
         for (FieldTable.Entry entry : definition.entries()) {
-            if (FOREIGN_POLICY_KEY.matcher(entry.name().toString()).matches()) {
-                throw unsupported("the policy key '" + entry.name() + "' is not supported");
+            String key = entry.name().toString();
+            if (FOREIGN_POLICY_KEY.matcher(key).matches()) {
+                throw unsupported("the policy key '" + key + "' is not supported");
+            }
+            if (kind == Policy.Kind.OPERATOR && USERS_POLICY_KEY.matcher(key).matches()) {
+                throw JsonFields.invalid(key, "cannot be set by an operator policy");
             }
         }
         Policy.Scope scope = fields.choice("apply-to", Policy.Scope.ALL);
