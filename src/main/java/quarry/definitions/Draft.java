@@ -16,6 +16,7 @@ import quarry.definitions.Entry.Subject;
 import quarry.definitions.Findings.Kind;
 import quarry.message.BrokerException;
 import quarry.topology.Change;
+import quarry.topology.Permission;
 import quarry.topology.Schema;
 
 /** Turns the entries of files into changes. It judges each entry on its own; {@link Import} sees if they fit together. */
@@ -71,6 +72,21 @@ final class Draft implements Outline {
             Findings only = new Findings();
             only.add(Kind.ERROR, new Entry(Subject.NONE, file, e.line()), e.reason());
             throw only.refusal();
+        }
+    }
+
+    /** Gives the user every right in each new vhost, unless the files say what the user may do there. */
+    void grantNewVhostsTo(String user) {
+        for (Step step : steps.getOrDefault(Section.VHOSTS, List.of())) {
+            Entry entry = step.entry;
+            String vhost = entry.subject().name();
+            Subject permission = new Subject(Section.PERMISSIONS, vhost, user);
+            if (schema.findVhost(vhost) == null && !originals.containsKey(permission)) {
+                add(
+                        Section.PERMISSIONS,
+                        new Entry(permission, entry.file(), entry.line()),
+                        () -> List.of(new Change.PutPermission(Permission.full(vhost, user))));
+            }
         }
     }
 

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import quarry.definitions.Entry.Subject;
 import quarry.definitions.Findings.Finding;
 import quarry.definitions.Findings.Kind;
@@ -35,10 +34,18 @@ public final class Import {
     }
 
     /**
-     * @param vhost the one vhost to import into, or null for the whole broker
+     * As on RabbitMQ, the importing user is let into the vhosts that are created.
+     *
      * @throws ImportException if an entry is wrong. Those that are only unsupported are left out and reported
      */
-    public static Import prepare(List<Source> sources, @Nullable String vhost, Schema<?> schema) {
+    public static Import intoBroker(List<Source> sources, String user, Schema<?> schema) {
+        Draft draft = Draft.of(sources, null, schema);
+        draft.grantNewVhostsTo(user);
+        return prepare(draft, List.of(), schema);
+    }
+
+    /** Like {@link #intoBroker}, but it changes nothing outside one vhost, and nothing about users. */
+    public static Import intoVhost(List<Source> sources, String vhost, Schema<?> schema) {
         return prepare(Draft.of(sources, vhost, schema), List.of(), schema);
     }
 

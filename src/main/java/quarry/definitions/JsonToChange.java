@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
+import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
@@ -183,7 +184,9 @@ public final class JsonToChange {
             throw preconditionFailed("the name '" + name + "' is reserved");
         }
         FieldValue value = name.equals("cluster_name") ? FieldValue.of(fields.text("value")) : fields.value("value");
-        return new Change.PutGlobalParameter(name, value);
+        // Sorted, so that another order of the keys is no change.
+        return new Change.PutGlobalParameter(
+                name, value.type() == FieldType.TABLE ? FieldValue.of(value.asTable().sorted()) : value);
     }
 
     /** @param fallback for a missing {@code durable}: RabbitMQ's imports assume durable, and its other routes not */

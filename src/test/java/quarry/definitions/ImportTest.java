@@ -176,6 +176,20 @@ class ImportTest {
     }
 
     @Test
+    void theImporterIsLetIntoNewVhostsUnlessTheFileSaysOtherwise() {
+        broker.load(yaml("users: [{name: admin}]"));
+
+        broker.apply(Import.intoBroker(List.of(yaml("""
+                vhosts: [{name: /}, {name: open}, {name: shut}]
+                permissions: [{vhost: shut, user: admin, configure: "", write: "", read: ""}]
+                """)), "admin", broker.schema));
+
+        JsonNode permissions = broker.export().get("permissions");
+        assertThat(permissions.findValuesAsText("vhost")).containsExactly("open", "shut");
+        assertThat(permissions.findValuesAsText("read")).containsExactly(".*", "");
+    }
+
+    @Test
     void severalVhostsAreNotMergedIntoOne() {
         assertThatThrownBy(() -> broker.loadIn(yaml("queues: [{vhost: a, name: q}, {vhost: b, name: r}]")))
                 .hasMessageContaining("it is from vhost 'b' and earlier entries are from 'a'");

@@ -51,11 +51,11 @@ final class Sandbox {
     }
 
     Import prepare(Source... sources) {
-        return Import.prepare(List.of(sources), null, schema);
+        return Import.prepare(Draft.of(List.of(sources), null, schema), List.of(), schema);
     }
 
     Import prepareIn(String vhost, Source source) {
-        return Import.prepare(List.of(source), vhost, schema);
+        return Import.intoVhost(List.of(source), vhost, schema);
     }
 
     Sandbox load(Source... sources) {
