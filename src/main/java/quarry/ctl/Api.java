@@ -18,12 +18,13 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Requests to the broker. Whatever goes wrong with one becomes a {@link Failure}. */
-final class Api {
+final class Api implements AutoCloseable {
     static final String JSON = "application/json";
 
     private static final int COPY_BYTES = 64 * 1024;
@@ -32,6 +33,7 @@ final class Api {
     private final String user;
     private final String authorization;
     private final Duration timeout;
+    private final ThreadGroup clientThreads = new ThreadGroup("ctl-http");
     private final HttpClient client;
 
     Api(Endpoint endpoint, Duration timeout) {
@@ -39,10 +41,19 @@ final class Api {
         this.user = endpoint.user();
         this.authorization = Endpoint.authorization(user, endpoint.password());
         this.timeout = timeout;
-        this.client = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .sslContext(endpoint.tls())
-                .build();
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(endpoint.tls());
+        this.client = CompletableFuture.supplyAsync(builder::build, build -> new Thread(clientThreads, build).start())
+                .join();
+    }
+
+    /**
+     * An exiting JVM waits 300 ms for the client's selector thread, and before Java 21 a client cannot be closed. But that
+     * thread joins the group of the one that built the client, and ends when it is interrupted.
+     */
+    @Override
+    public void close() {
+        clientThreads.interrupt();
     }
 
     String address() {

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a verb: its arguments, its output and its way to the broker. */
-final class Call {
+final class Call implements AutoCloseable {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
     static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration NO_TIMEOUT = Duration.ofDays(365);
@@ -33,16 +33,21 @@ final class Call {
 
     Api api() {
         if (api == null) {
-            var connected = new Api(new Endpoint(arguments, terminal), timeout(DEFAULT_TIMEOUT));
-            // A script that names another broker's node must not change this one.
-            node = arguments
-                    .find("--node")
-                    .filter(name -> !DEFAULT_NODE_NAMES.contains(name))
-                    .map(name -> member(connected, name))
-                    .orElse(null);
-            api = connected;
+            api = new Api(new Endpoint(arguments, terminal), timeout(DEFAULT_TIMEOUT));
+        }
+        Optional<String> named = arguments.find("--node").filter(name -> !DEFAULT_NODE_NAMES.contains(name));
+        if (node == null && named.isPresent()) {
+            // Before any other request: a script that names another broker's node must not change this one.
+            node = member(api, named.get());
         }
         return api;
+    }
+
+    @Override
+    public void close() {
+        if (api != null) {
+            api.close();
+        }
     }
 
     String vhost() {

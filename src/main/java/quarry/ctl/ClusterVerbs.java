@@ -32,7 +32,7 @@ final class ClusterVerbs {
                                                 .put("name", call.arguments.get("NODE"))
                                                 .put("address", call.arguments.get("ADDRESS")))),
                 removal("remove_node NODE", "Removes a node from the cluster."),
-                removal("forget_cluster_node NODE", "The same, under rabbitmqctl's name."),
+                removal("forget_cluster_node NODE", "Is remove_node, under rabbitmqctl's name."),
                 verb("drain [NODE]", "Takes a node out of service for maintenance.")
                         .note(NODE_NOTE)
                         .says("Draining node {node}")

@@ -78,8 +78,7 @@ public final class CtlCommand implements Callable<Integer> {
     }
 
     private static void run(Verb verb, List<String> words, Terminal terminal) {
-        try {
-            var call = new Call(Syntax.parse(verb.command(), words), terminal);
+        try (var call = new Call(Syntax.parse(verb.command(), words), terminal)) {
             if (call.arguments.has("--help")) {
                 terminal.out().print(Catalog.help(verb));
                 return;

@@ -28,7 +28,7 @@ final class HealthVerbs {
                 verb("await_startup", "Waits until the broker answers.")
                         .note(STARTUP_NOTE)
                         .runs(call -> await(call, () -> ping(call))),
-                verb("wait [PID_FILE]", "The same, for scripts that name a process, which is not looked at.")
+                verb("wait [PID_FILE]", "Is await_startup, for scripts that name a process. That is not looked at.")
                         .note(STARTUP_NOTE)
                         .option("-P --pid PID", "Has no effect.")
                         .runs(call -> await(call, () -> ping(call))),

@@ -34,7 +34,7 @@ final class UserVerbs {
                         .note(PASSWORD_NOTE)
                         .says("Changing password for user \"{user}\"")
                         .runs(call -> setLogin(call, login(call))),
-                verb("clear_password USER", "Lets a user log in with no password any more.")
+                verb("clear_password USER", "Removes a user's password, so that none is accepted.")
                         .says("Clearing password for user \"{user}\"")
                         .runs(call -> setLogin(call, Json.object().put("password_hash", ""))),
                 verb("authenticate_user USER [PASSWORD]", "Fails unless the password is the user's.")

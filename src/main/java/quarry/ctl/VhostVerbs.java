@@ -37,7 +37,7 @@ final class VhostVerbs {
                 verb("trace_on", "Copies a virtual host's traffic to amq.rabbitmq.trace.")
                         .says("Starting tracing for vhost \"{vhost}\"")
                         .runs(call -> update(call, Json.object().put("tracing", true))),
-                verb("trace_off", "Stops that.")
+                verb("trace_off", "Stops the tracing of a virtual host.")
                         .says("Stopping tracing for vhost \"{vhost}\"")
                         .runs(call -> update(call, Json.object().put("tracing", false))));
     }
