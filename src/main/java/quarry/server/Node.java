@@ -11,6 +11,7 @@ import java.util.Deque;
 import org.jboss.logging.Logger;
 import quarry.broker.Broker;
 import quarry.broker.BrokerSettings;
+import quarry.management.HttpApi;
 import quarry.store.StoreException;
 import quarry.store.rocks.RocksStore;
 
@@ -32,14 +33,16 @@ final class Node {
     private final Vertx vertx;
     private final MeterRegistry registry;
     private final Ports ports;
+    private final HttpApi api;
     private final Deque<Runnable> stopSteps = new ArrayDeque<>();
     private volatile State state = State.STARTING;
 
-    Node(Settings settings, Vertx vertx, MeterRegistry registry, Ports ports) {
+    Node(Settings settings, Vertx vertx, MeterRegistry registry, Ports ports, HttpApi api) {
         this.settings = settings;
         this.vertx = vertx;
         this.registry = registry;
         this.ports = ports;
+        this.api = api;
     }
 
     State state() {
@@ -66,6 +69,10 @@ final class Node {
 
         stopSteps.push(new ResourceMonitor(broker.alarms(), settings.dataDir(), settings.diskFreeLimit())::close);
         new NodeMeters(registry).register(broker, store);
+
+        // Before the ports, so that whoever finds one of them open also finds the API.
+        api.open(broker);
+        stopSteps.push(api::close);
 
         stopSteps.push(() -> await(ports.close()));
         await(ports.open(broker));

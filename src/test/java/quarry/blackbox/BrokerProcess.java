@@ -58,6 +58,11 @@ final class BrokerProcess implements AutoCloseable {
         return URI.create("http://127.0.0.1:" + httpPort);
     }
 
+    /** The HTTP API, as {@code guest}. */
+    Http http() {
+        return new Http(httpUri(), "guest", "guest");
+    }
+
     Path dataFolder() {
         return data;
     }

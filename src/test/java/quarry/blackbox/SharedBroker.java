@@ -1,5 +1,7 @@
 package quarry.blackbox;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -11,22 +13,27 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * Gives each test a {@link Client} of one broker that lives as long as the test run. With
- * {@code -Dbroker.uri=amqp://...} that is a broker already running, such as RabbitMQ.
+ * Gives each test a {@link Client} and an {@link Http} of one broker that lives as long as the test run. With
+ * {@code -Dbroker.uri=amqp://...} and {@code -Dbroker.http=http://...} that is a broker already running, such as RabbitMQ.
  */
 final class SharedBroker implements ParameterResolver, AfterEachCallback {
     static final String URI_PROPERTY = "broker.uri";
 
+    private static final String HTTP_PROPERTY = "broker.http";
     private static final Namespace NAMESPACE = Namespace.create(SharedBroker.class);
 
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-        return parameter.getParameter().getType() == Client.class;
+        Class<?> type = parameter.getParameter().getType();
+        return type == Client.class || type == Http.class;
     }
 
     @Override
-    public Client resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return context.getStore(NAMESPACE).computeIfAbsent(Client.class, key -> new Client(uri(context)), Client.class);
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        Store store = context.getStore(NAMESPACE);
+        return parameter.getParameter().getType() == Client.class
+                ? store.computeIfAbsent(Client.class, key -> new Client(uri(context)), Client.class)
+                : store.computeIfAbsent(Http.class, key -> http(context), Http.class);
     }
 
     @Override
@@ -35,6 +42,21 @@ final class SharedBroker implements ParameterResolver, AfterEachCallback {
         if (client != null) {
             client.deleteWhatItNamed();
         }
+        Http http = context.getStore(NAMESPACE).get(Http.class, Http.class);
+        if (http != null) {
+            http.deleteWhatItCreated();
+        }
+    }
+
+    private static Http http(ExtensionContext context) {
+        String[] login = uri(context).getUserInfo().split(":", 2);
+        BrokerProcess own = context.getRoot().getStore(NAMESPACE).get(BrokerProcess.class, BrokerProcess.class);
+        if (own != null) {
+            return own.http();
+        }
+        String given = System.getProperty(HTTP_PROPERTY);
+        assumeTrue(given != null, "-D" + HTTP_PROPERTY + " is not set");
+        return new Http(URI.create(given), login[0], login[1]);
     }
 
     private static URI uri(ExtensionContext context) {
