@@ -75,6 +75,8 @@ final class Tls implements HttpServerOptionsCustomizer {
 
     /** Runs before Quarkus opens its ports. */
     void register(@Observes StartupEvent startup, TlsConfigurationRegistry registry) {
+        // Or a client of TLS 1.2 could have signatures made without end, and change its certificate after its login.
+        System.setProperty("jdk.tls.rejectClientInitiatedRenegotiation", "true");
         registry.register(REGISTERED_NAME, new RegisteredKeys(reloader.map(TlsReloader::keys)));
     }
 

@@ -3,7 +3,6 @@ package quarry.blackbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static quarry.blackbox.TlsBroker.assertServes;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -169,6 +168,16 @@ class TlsIT {
     }
 
     @Test
+    void aClientMayNotRenegotiate() throws Exception {
+        try (var socket = (SSLSocket) anonymous.getSocketFactory().createSocket("127.0.0.1", broker.amqpsPort)) {
+            socket.setEnabledProtocols(new String[] {"TLSv1.2"});
+            socket.startHandshake();
+            socket.startHandshake();
+            assertThatThrownBy(socket.getInputStream()::read).hasMessageContaining("handshake_failure");
+        }
+    }
+
+    @Test
     void plainBytesGetOneQuietLineAndAProbeGetsNone() throws Exception {
         int probe = sendAndAwaitClose("");
         int plain = sendAndAwaitClose("AMQP\0\0\t\1secret");
@@ -183,13 +192,9 @@ class TlsIT {
     }
 
     @Test
-    void aHandshakeHasATimeLimit() {
+    void aHandshakeHasATimeLimit() throws Exception {
         broker.awaitLogged(":" + silent.getLocalPort() + " ", "did not finish within 10 s");
-        assertThat(catchThrowable(() -> {
-                    silent.setSoTimeout((int) Client.PATIENCE.toMillis());
-                    silent.getInputStream().readAllBytes();
-                }))
-                .isNull();
+        assertThat(silent.getInputStream().readAllBytes()).as("a few alerts, then the end").hasSizeLessThan(100);
     }
 
     @Test
