@@ -120,7 +120,7 @@ final class Handshake {
     private static ClientInfo.Tls describe(TlsSession tls) {
         return new ClientInfo.Tls(
                 tls.protocol(),
-                tls.cipherSuite(),
+                tls.cipher(),
                 tls.certificate().map(ClientCertificate::subject).orElse(null),
                 tls.certificate().map(ClientCertificate::issuer).orElse(null));
     }

@@ -95,7 +95,7 @@ public final class ServerTls {
     }
 
     TlsSession describe(SSLSession session) {
-        return new TlsSession(session.getProtocol(), session.getCipherSuite(), certificateOf(session));
+        return TlsSession.of(session, certificateOf(session));
     }
 
     private Optional<ClientCertificate> certificateOf(SSLSession session) {
