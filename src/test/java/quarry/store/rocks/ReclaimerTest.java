@@ -22,7 +22,7 @@ class ReclaimerTest {
     @Test
     void spaceReturnsEvenWhenWhatIsDeletedLiesBetweenWhatIsKept(@TempDir Path path) throws Exception {
         try (DataFolder folder = DataFolder.claim(path);
-                Database opened = new Database(folder);
+                Database opened = new Database(folder, Role.SINGLE_NODE);
                 Reclaimer running = new Reclaimer(opened, failure -> {
                     throw failure;
                 })) {
