@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import quarry.message.FieldTable;
 import quarry.message.FieldValue;
 import quarry.topology.BindingDefinition;
 import quarry.topology.Directory;
@@ -141,19 +142,17 @@ public final class DefinitionJson {
                 .put("durable", exchange.durability() == Durability.DURABLE)
                 .put("auto_delete", exchange.lifetime() == Lifetime.AUTO_DELETE)
                 .put("internal", exchange.visibility() == ExchangeDefinition.Visibility.INTERNAL)
-                .set("arguments", FieldJson.toJson(exchange.arguments()));
+                .set("arguments", FieldJson.toJson(exchange.arguments().sorted()));
     }
 
     /** The arguments always name the type, as RabbitMQ 4's do, so that no vhost's default can change it. */
     public static ObjectNode queue(String vhost, QueueDefinition queue) {
+        FieldTable arguments = queue.arguments().with(QueueDefinition.TYPE_ARGUMENT, FieldValue.of(queue.type().toString()));
         return object().put("name", queue.name())
                 .put("vhost", vhost)
                 .put("durable", queue.durability() == Durability.DURABLE)
                 .put("auto_delete", queue.lifetime() == Lifetime.AUTO_DELETE)
-                .set(
-                        "arguments",
-                        FieldJson.toJson(queue.arguments())
-                                .put(QueueDefinition.TYPE_ARGUMENT, queue.type().toString()));
+                .set("arguments", FieldJson.toJson(arguments.sorted()));
     }
 
     public static ObjectNode binding(String vhost, BindingDefinition binding) {

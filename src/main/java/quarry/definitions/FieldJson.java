@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -58,6 +59,8 @@ public final class FieldJson {
             FieldValue value = isName ? FieldValue.of(json.textValue()) : value(json, field, depth);
             entries.add(new FieldTable.Entry(ShortString.of(name), value));
         }
+        // The order of an object's keys means nothing, so it must not make two definitions differ.
+        entries.sort(Comparator.comparing(FieldTable.Entry::name));
         return FieldTable.of(entries);
     }
 

@@ -10,7 +10,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
-import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
@@ -156,7 +155,7 @@ public final class JsonToChange {
         Policy.Scope scope = fields.choice("apply-to", Policy.Scope.ALL);
         NamePattern pattern = new NamePattern(fields.text("pattern"));
         return new Change.PutPolicy(
-                vhost, new Policy(kind, name, pattern, scope, fields.integer("priority", 0), definition.sorted()));
+                vhost, new Policy(kind, name, pattern, scope, fields.integer("priority", 0), definition));
     }
 
     /** RabbitMQ keeps a vhost's limits and its operator policies as parameters. Quarry has no other components. */
@@ -184,9 +183,7 @@ public final class JsonToChange {
             throw preconditionFailed("the name '" + name + "' is reserved");
         }
         FieldValue value = name.equals("cluster_name") ? FieldValue.of(fields.text("value")) : fields.value("value");
-        // Sorted, so that another order of the keys is no change.
-        return new Change.PutGlobalParameter(
-                name, value.type() == FieldType.TABLE ? FieldValue.of(value.asTable().sorted()) : value);
+        return new Change.PutGlobalParameter(name, value);
     }
 
     /** @param fallback for a missing {@code durable}: RabbitMQ's imports assume durable, and its other routes not */

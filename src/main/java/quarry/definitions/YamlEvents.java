@@ -63,6 +63,9 @@ final class YamlEvents {
         if (e.getProblem().contains("(TAB)")) {
             return "a tab is used to indent, where only spaces may be";
         }
+        if (e.getProblem().contains("cannot start any token")) {
+            return "text that starts with @, % or ` must be in quotes";
+        }
         // What was found instead is left out, because it may be part of a password.
         String problem = e.getProblem().replaceFirst("(?s)(,? but (found|got)|(?<=tag handle) ).*", "");
         return e.getContext() == null || e.getContextMark() == null

@@ -19,7 +19,7 @@ class FieldJsonTest {
     @Test
     void everyJsonTypeComesBackAsItWent() {
         String json = """
-                {"text":"größe","long":134217728000,"double":1.5,"flag":true,"void":null,"list":[1,"a"],"table":{"a":{}}}""";
+                {"a":"größe","b":134217728000,"c":1.5,"d":true,"e":null,"f":[1,"a"],"g":{"a":{}}}""";
         FieldTable table = table(json);
 
         assertThat(table.entries().stream().map(entry -> entry.value().type()))
@@ -32,6 +32,11 @@ class FieldJsonTest {
                         FieldType.ARRAY,
                         FieldType.TABLE);
         assertThat(FieldJson.toJson(table)).hasToString(json);
+    }
+
+    @Test
+    void theOrderOfKeysMakesNoDifference() {
+        assertThat(table("{\"a\":1,\"b\":{\"c\":1,\"d\":1}}")).isEqualTo(table("{\"b\":{\"d\":1,\"c\":1},\"a\":1}"));
     }
 
     @Test
