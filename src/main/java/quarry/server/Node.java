@@ -11,6 +11,7 @@ import java.util.Deque;
 import org.jboss.logging.Logger;
 import quarry.broker.Broker;
 import quarry.broker.BrokerSettings;
+import quarry.management.BackupResource;
 import quarry.management.HttpApi;
 import quarry.store.StoreException;
 import quarry.store.rocks.RocksStore;
@@ -34,15 +35,17 @@ final class Node {
     private final MeterRegistry registry;
     private final Ports ports;
     private final HttpApi api;
+    private final BackupResource backup;
     private final Deque<Runnable> stopSteps = new ArrayDeque<>();
     private volatile State state = State.STARTING;
 
-    Node(Settings settings, Vertx vertx, MeterRegistry registry, Ports ports, HttpApi api) {
+    Node(Settings settings, Vertx vertx, MeterRegistry registry, Ports ports, HttpApi api, BackupResource backup) {
         this.settings = settings;
         this.vertx = vertx;
         this.registry = registry;
         this.ports = ports;
         this.api = api;
+        this.backup = backup;
     }
 
     State state() {
@@ -56,6 +59,7 @@ final class Node {
         }
         RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
         stopSteps.push(store::close);
+        backup.open(store.backups());
 
         long messageMemory = settings.messageMemory()
                 .orElse(Math.min(
