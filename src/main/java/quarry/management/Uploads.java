@@ -7,6 +7,7 @@ import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.multipart.HttpPostRequestDecoder;
 import io.netty.handler.codec.http.multipart.HttpPostRequestDecoder.EndOfDataDecoderException;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpVersion;
@@ -51,6 +52,9 @@ final class Uploads {
         var request = new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, "/");
         request.headers().set("Content-Type", contentType);
         try {
+            if (!HttpPostRequestDecoder.isMultipart(request)) {
+                throw ApiException.badRequest("the form's Content-Type names no boundary");
+            }
             var form = new HttpPostMultipartRequestDecoder(
                     new DefaultHttpDataFactory(false), request, UTF_8, MAX_FORM_PARTS, -1);
             try {
