@@ -55,6 +55,12 @@ final class Client implements AutoCloseable {
         });
     }
 
+    /** For names that the client library does not read back from a URI. */
+    Client(URI uri, Consumer<ConnectionFactory> login) {
+        this(uri);
+        login.accept(factory);
+    }
+
     static ConditionFactory eventually() {
         return await().atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
