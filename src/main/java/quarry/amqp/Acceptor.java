@@ -45,8 +45,7 @@ final class Acceptor extends AbstractVerticle implements Loops.Resident {
     @Override
     public void start(Promise<Void> started) {
         loop = broker.loops().current();
-        server = vertx.createNetServer(options)
-                .connectHandler(socket -> Preamble.run(port, socket, this::accept));
+        server = vertx.createNetServer(options).connectHandler(socket -> Preamble.run(port, socket, this::accept));
         server.listen().<Void>mapEmpty().onComplete(started);
     }
 

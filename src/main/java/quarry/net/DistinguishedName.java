@@ -42,7 +42,8 @@ final class DistinguishedName {
         return new DistinguishedName(ATTRIBUTE
                 .matcher(name.getName(X500Principal.RFC2253, KEYWORDS))
                 .results()
-                .map(match -> new Attribute(typeOf(match.group(1)), textOf(Rdn.unescapeValue(match.group(2))), match.group(3)))
+                .map(match -> new Attribute(
+                        typeOf(match.group(1)), textOf(Rdn.unescapeValue(match.group(2))), match.group(3)))
                 .toList());
     }
 

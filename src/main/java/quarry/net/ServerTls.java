@@ -42,10 +42,7 @@ public final class ServerTls {
 
     /** Signatures take milliseconds each, so {@code handshakes} makes them, and a crowd of new clients stalls no loop. */
     public ServerTls(
-            Supplier<TlsKeys> keys,
-            ClientVerification verification,
-            LoginSource loginSource,
-            Executor handshakes) {
+            Supplier<TlsKeys> keys, ClientVerification verification, LoginSource loginSource, Executor handshakes) {
         this.keys = keys;
         this.verification = verification;
         this.loginSource = loginSource;

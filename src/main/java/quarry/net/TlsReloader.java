@@ -16,9 +16,9 @@ public final class TlsReloader {
 
     private sealed interface Reading {}
 
-    private record Readable(TlsFiles.Contents contents) implements Reading {}
+    private record Found(TlsFiles.Contents contents) implements Reading {}
 
-    private record Unreadable(@Nullable String problem) implements Reading {}
+    private record Failed(@Nullable String problem) implements Reading {}
 
     private final TlsFiles files;
     private Reading previous;
@@ -30,7 +30,7 @@ public final class TlsReloader {
         TlsFiles.Contents contents = files.read();
         this.files = files;
         this.keys = TlsKeys.of(contents);
-        this.previous = new Readable(contents);
+        this.previous = new Found(contents);
         this.judged = previous;
     }
 
@@ -51,17 +51,17 @@ public final class TlsReloader {
             return Optional.empty();
         }
         judged = reading;
-        if (reading instanceof Readable readable) {
-            return adopt(readable.contents());
+        if (reading instanceof Found found) {
+            return adopt(found.contents());
         }
-        return keep(((Unreadable) reading).problem());
+        return keep(((Failed) reading).problem());
     }
 
     private Reading read() {
         try {
-            return new Readable(files.read());
+            return new Found(files.read());
         } catch (PemException e) {
-            return new Unreadable(e.getMessage());
+            return new Failed(e.getMessage());
         }
     }
 

@@ -60,7 +60,9 @@ final class Ports implements Listeners {
         }
         return opened.andThen(result -> {
             if (result.succeeded()) {
-                numbers().forEach((purpose, number) -> broker.listensOn(new NodeReport.Port(purpose.protocol, settings.bind(), number)));
+                numbers()
+                        .forEach((purpose, number) ->
+                                broker.listensOn(new NodeReport.Port(purpose.protocol, settings.bind(), number)));
                 tls.watchFiles();
             }
         });

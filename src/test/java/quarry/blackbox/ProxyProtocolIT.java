@@ -115,12 +115,11 @@ class ProxyProtocolIT {
 
     /** Starts a proxy for one connection, which sends the header in one write with the client's first bytes. */
     private static ConnectionFactory via(byte[] header, Way way) throws Exception {
-        ConnectionFactory factory =
-                switch (way) {
-                    case PLAIN -> broker.plain(plainPort);
-                    case TLS -> broker.secure(broker.authority.trusted());
-                    case EXTERNAL -> broker.external(guest);
-                };
+        ConnectionFactory factory = switch (way) {
+            case PLAIN -> broker.plain(plainPort);
+            case TLS -> broker.secure(broker.authority.trusted());
+            case EXTERNAL -> broker.external(guest);
+        };
         int target = factory.getPort();
         ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         factory.setPort(proxy.getLocalPort());

@@ -129,9 +129,10 @@ final class TlsBroker implements AutoCloseable {
     }
 
     void awaitLogged(String... parts) {
-        eventually().untilAsserted(() -> assertThat(logged(parts))
-                .as("lines with %s in %s", List.of(parts), process.log())
-                .isNotEmpty());
+        eventually()
+                .untilAsserted(() -> assertThat(logged(parts))
+                        .as("lines with %s in %s", List.of(parts), process.log())
+                        .isNotEmpty());
     }
 
     @Override

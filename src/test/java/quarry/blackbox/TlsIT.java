@@ -131,7 +131,8 @@ class TlsIT {
         try (Connection connection = broker.external(app).newConnection("listed")) {
             assertThat(connection.isOpen()).isTrue();
             assertThat(broker.json(anonymous, "/api/connections"))
-                    .filteredOn(listed -> listed.path("user_provided_name").asText().equals("listed"))
+                    .filteredOn(
+                            listed -> listed.path("user_provided_name").asText().equals("listed"))
                     .singleElement()
                     .satisfies(listed -> assertThat(List.of(
                                     "user", "auth_mechanism", "ssl", "ssl_protocol", "ssl_cipher", "peer_cert_subject"))
@@ -194,7 +195,9 @@ class TlsIT {
     @Test
     void aHandshakeHasATimeLimit() throws Exception {
         broker.awaitLogged(":" + silent.getLocalPort() + " ", "did not finish within 10 s");
-        assertThat(silent.getInputStream().readAllBytes()).as("a few alerts, then the end").hasSizeLessThan(100);
+        assertThat(silent.getInputStream().readAllBytes())
+                .as("a few alerts, then the end")
+                .hasSizeLessThan(100);
     }
 
     @Test

@@ -88,7 +88,14 @@ public final class Authority {
     /** For a client that trusts this authority and has a certificate, from whichever authority. */
     public SSLContext trustedBy(Pair client) throws Exception {
         Path bundle = write("");
-        openssl("pkcs12 -export -passout pass:" + PASSWORD, "-in", client.chain(), "-inkey", client.key(), "-out", bundle);
+        openssl(
+                "pkcs12 -export -passout pass:" + PASSWORD,
+                "-in",
+                client.chain(),
+                "-inkey",
+                client.key(),
+                "-out",
+                bundle);
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(KeyStore.getInstance(bundle.toFile(), PASSWORD.toCharArray()), PASSWORD.toCharArray());
         return contextOf(keys.getKeyManagers());
@@ -118,9 +125,12 @@ public final class Authority {
         List<String> command = new ArrayList<>(start);
         List.of(arguments).forEach(argument -> command.add(argument.toString()));
         Path errors = folder.resolve("errors");
-        Process process = new ProcessBuilder(command).redirectError(errors.toFile()).start();
+        Process process =
+                new ProcessBuilder(command).redirectError(errors.toFile()).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor()).as("%s: %s", command, Files.readString(errors)).isZero();
+        assertThat(process.waitFor())
+                .as("%s: %s", command, Files.readString(errors))
+                .isZero();
         return output;
     }
 }

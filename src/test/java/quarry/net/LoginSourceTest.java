@@ -29,7 +29,8 @@ class LoginSourceTest {
             /postalCode=89073/O=Acme+CN=app                 | CN=app+O=Acme,2.5.4.17=89073
             """)
     void aDistinguishedNameIsSpelledAsOnRabbitMq(String subject, String expected) throws Exception {
-        assertThat(LoginSource.DISTINGUISHED_NAME.nameIn(authority.client(subject).certificate()))
+        assertThat(LoginSource.DISTINGUISHED_NAME.nameIn(
+                        authority.client(subject).certificate()))
                 .contains(expected);
     }
 
