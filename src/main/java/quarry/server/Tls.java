@@ -9,6 +9,7 @@ import io.vertx.core.http.HttpServerOptions;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -53,22 +54,19 @@ final class Tls implements HttpServerOptionsCustomizer {
     }
 
     private static Optional<TlsFiles> filesOf(Settings settings) {
-        boolean hasCert = settings.tlsCert().isPresent();
-        need(hasCert, "QUARRY_TLS_CERT", settings.tlsKey().isPresent(), "QUARRY_TLS_KEY");
-        need(settings.tlsKey().isPresent(), "QUARRY_TLS_KEY", hasCert, "QUARRY_TLS_CERT");
-        need(settings.tlsCa().isPresent(), "QUARRY_TLS_CA", hasCert, "QUARRY_TLS_CERT");
-        need(
-                settings.tlsClientCerts().isPresent(),
-                "QUARRY_TLS_CLIENT_CERTS",
-                settings.tlsCa().isPresent(),
-                "QUARRY_TLS_CA");
-        need(settings.plainPorts() == PlainPorts.DISABLED, "QUARRY_PLAIN_PORTS=disabled", hasCert, "QUARRY_TLS_CERT");
+        settings.tlsCert().ifPresent(set -> need("QUARRY_TLS_CERT", "QUARRY_TLS_KEY", settings.tlsKey()));
+        settings.tlsKey().ifPresent(set -> need("QUARRY_TLS_KEY", "QUARRY_TLS_CERT", settings.tlsCert()));
+        settings.tlsCa().ifPresent(set -> need("QUARRY_TLS_CA", "QUARRY_TLS_CERT", settings.tlsCert()));
+        settings.tlsClientCerts().ifPresent(set -> need("QUARRY_TLS_CLIENT_CERTS", "QUARRY_TLS_CA", settings.tlsCa()));
+        if (settings.plainPorts() == PlainPorts.DISABLED) {
+            need("QUARRY_PLAIN_PORTS=disabled", "QUARRY_TLS_CERT", settings.tlsCert());
+        }
         return settings.tlsCert()
                 .map(chain -> new TlsFiles(chain, settings.tlsKey().orElseThrow(), settings.tlsCa()));
     }
 
-    private static void need(boolean isSet, String setting, boolean otherIsSet, String other) {
-        if (isSet && !otherIsSet) {
+    private static void need(String setting, String other, Optional<Path> otherFile) {
+        if (otherFile.isEmpty()) {
             throw new StartupException(setting + " needs " + other);
         }
     }

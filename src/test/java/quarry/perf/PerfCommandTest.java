@@ -38,6 +38,8 @@ class PerfCommandTest {
                 "fanout --consumers 3 | --consumers must be from 20",
                 "--count 5 --duration 1 | either --count or --duration",
                 "fill --rounds 2 | a fill needs a --count, --rounds 1",
+                "tls | the scenario tls needs an amqps:// URI",
+                "--ca ca.pem | --ca needs an amqps:// URI",
                 "--pending 5 | --pending needs --delay",
                 "--duration NaN | --duration must be above 0",
                 "--exchange ring | --exchange",
