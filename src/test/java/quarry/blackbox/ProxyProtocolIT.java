@@ -88,7 +88,7 @@ class ProxyProtocolIT {
     @Test
     void aConnectionWithoutAGoodHeaderIsRefusedWithOneLine() throws Exception {
         for (String start : List.of("AMQP\0\0\t\1", "PROXY TCP4 localhost 192.0.2.1 1 2\r\nAMQP\0\0\t\1")) {
-            try (Socket socket = new Socket("127.0.0.1", plainPort)) {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), plainPort)) {
                 socket.getOutputStream().write(start.getBytes(US_ASCII));
                 assertThat(socket.getInputStream().read()).isEqualTo(-1);
                 String client = ":" + socket.getLocalPort() + " ";
@@ -126,7 +126,7 @@ class ProxyProtocolIT {
         inBackground(() -> {
             try (proxy;
                     Socket client = proxy.accept();
-                    Socket server = new Socket("127.0.0.1", target)) {
+                    Socket server = new Socket(InetAddress.getLoopbackAddress(), target)) {
                 server.getOutputStream()
                         .write(Frames.join(header, client.getInputStream().readNBytes(8)));
                 inBackground(() -> client.getInputStream().transferTo(server.getOutputStream()));

@@ -13,6 +13,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.security.cert.Certificate;
@@ -54,7 +55,7 @@ class TlsIT {
         broker = new TlsBroker(folder, USER);
         broker.process.set("QUARRY_TLS_CLIENT_CERTS", "optional");
         plainPort = broker.process.startWithoutLogin().uri().getPort();
-        silent = new Socket("127.0.0.1", broker.amqpsPort);
+        silent = new Socket(InetAddress.getLoopbackAddress(), broker.amqpsPort);
         anonymous = broker.authority.trusted();
         app = broker.authority.client("/O=Acme/CN=app");
     }
@@ -264,7 +265,7 @@ class TlsIT {
 
     /** Returns the client's port. */
     private static int sendAndAwaitClose(String bytes) throws IOException {
-        try (Socket socket = new Socket("127.0.0.1", broker.amqpsPort)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), broker.amqpsPort)) {
             socket.getOutputStream().write(bytes.getBytes(UTF_8));
             socket.shutdownOutput();
             socket.getInputStream().readAllBytes();
