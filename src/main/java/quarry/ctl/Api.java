@@ -7,14 +7,15 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Optional;
@@ -69,11 +70,12 @@ final class Api implements AutoCloseable {
     }
 
     void put(Route route, JsonNode body) {
-        send(route, "PUT", body).json();
+        send(route, "PUT", JSON, BodyPublishers.ofString(Json.write(body))).json();
     }
 
     JsonNode post(Route route, JsonNode body) {
-        return send(route, "POST", body).json();
+        return send(route, "POST", JSON, BodyPublishers.ofString(Json.write(body)))
+                .json();
     }
 
     void delete(Route route) {
@@ -110,10 +112,8 @@ final class Api implements AutoCloseable {
         return new Answer(route, response.statusCode(), response.body());
     }
 
-    private Answer send(Route route, String method, JsonNode body) {
-        return send(
-                route,
-                request(route).header("Content-Type", JSON).method(method, BodyPublishers.ofString(Json.write(body))));
+    Answer send(Route route, String method, String mediaType, BodyPublisher body) {
+        return send(route, request(route).header("Content-Type", mediaType).method(method, body));
     }
 
     private <T> HttpResponse<T> exchange(HttpRequest.Builder request, BodyHandler<T> handler) {
@@ -139,14 +139,13 @@ final class Api implements AutoCloseable {
 
     /** The HTTP client gives its commonest failures no message. */
     private static String describe(Throwable failure) {
-        Throwable cause = failure.getCause();
-        if (failure instanceof ConnectException && failure.getMessage() == null) {
-            return cause instanceof UnresolvedAddressException
-                            || (cause != null && cause.getCause() instanceof UnresolvedAddressException)
-                    ? "unknown host"
-                    : "connection refused";
+        if (failure.getCause() != null) {
+            return describe(failure.getCause());
         }
-        return cause == null ? String.valueOf(failure.getMessage()) : describe(cause);
+        if (failure instanceof UnresolvedAddressException) {
+            return "unknown host";
+        }
+        return failure instanceof ClosedChannelException ? "connection refused" : String.valueOf(failure.getMessage());
     }
 
     /** A response of any status. */
@@ -189,13 +188,18 @@ final class Api implements AutoCloseable {
         private Failure refusal() {
             return switch (status) {
                 case 401, 403 -> Exit.NOT_ALLOWED.because("the broker refused user '%s': %s".formatted(user, reason()));
-                case 404 ->
-                    body.isObject() && !route.subject().isEmpty()
-                            ? Exit.BAD_DATA.because("there is no " + route.subject())
-                            : notTheApi();
+                case 404 -> notFound();
                 case 502, 503, 504 -> Exit.UNAVAILABLE.because(reason());
                 default -> (status / 100 == 4 ? Exit.BAD_DATA : Exit.SOFTWARE).because(reason());
             };
+        }
+
+        /** For what its path names, the API gives no better reason than "Not Found". */
+        private Failure notFound() {
+            if (!body.isObject() || route.subject().isEmpty()) {
+                return notTheApi();
+            }
+            return Exit.BAD_DATA.because(reason().equals("Not Found") ? "there is no " + route.subject() : reason());
         }
 
         private Failure notTheApi() {

@@ -1,5 +1,6 @@
 package quarry.ctl;
 
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +95,7 @@ public final class CtlCommand implements Callable<Integer> {
         }
     }
 
+    @RegisterForReflection
     static final class TakeAllArguments implements IParameterPreprocessor {
         @Override
         public boolean preprocess(

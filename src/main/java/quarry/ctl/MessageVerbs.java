@@ -5,14 +5,19 @@ import static quarry.ctl.Verb.verb;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 
 final class MessageVerbs {
     private static final long PAGE_MESSAGES = 20;
     private static final long BULK_PAGE_MESSAGES = 500;
 
-    /** Few enough for each request to end well within the timeout, and to show progress. */
-    private static final long PORTION_MESSAGES = 2_000;
+    /** A portion doubles while it takes less than the time, so each request ends well within the timeout. */
+    private static final long FIRST_PORTION_MESSAGES = 500;
+
+    private static final Duration QUICK_PORTION = Duration.ofMillis(500);
+    private static final long MAX_PORTION_MESSAGES = 64_000;
 
     private MessageVerbs() {}
 
@@ -74,19 +79,28 @@ final class MessageVerbs {
         Route route = call.route(QUEUE).then(operation);
         long goal = call.arguments.number("--count", 1).orElse(Long.MAX_VALUE);
         long moved = 0;
+        long portion = FIRST_PORTION_MESSAGES;
         JsonNode answer;
         try {
             do {
-                answer = call.api().post(route, request.put("count", Math.min(PORTION_MESSAGES, goal - moved)));
+                Instant due = Instant.now().plus(QUICK_PORTION);
+                answer = call.api().post(route, request.put("count", Math.min(portion, goal - moved)));
+                portion = Math.min(MAX_PORTION_MESSAGES, Instant.now().isBefore(due) ? 2 * portion : portion);
                 moved += answer.path("moved").asLong();
-                goal = Math.min(goal, moved + answer.path("remaining").asLong());
+                goal = Math.min(
+                        goal,
+                        moved
+                                + answer.path("remaining").asLong()
+                                - answer.path("skipped").asLong());
                 call.printer.progress("Moved %d of %d".formatted(moved, goal));
             } while (moved < goal && answer.path("moved").asLong() > 0);
         } catch (Failure failure) {
-            throw moved == 0 ? failure : failure.exit.because(failure.reason + " (after moving " + moved + ")");
+            throw moved == 0 ? failure : failure.exit.because(failure.reason + "; earlier portions moved " + moved);
         } finally {
             call.printer.progress("");
         }
+        // Each portion meets the skipped messages again, so the last one's count is the whole.
+        answer.path("reasons").forEach(reason -> call.printer.aside("skipped: " + reason.asText()));
         long skipped = answer.path("skipped").asLong();
         long remaining = answer.path("remaining").asLong();
         call.printer.result(

@@ -23,7 +23,9 @@ final class PermissionVerbs {
                         .says("Setting permissions for user \"{user}\" in vhost \"{vhost}\"")
                         .runs(inVhost(call ->
                                 call.api().put(call.route(PERMISSIONS), operands(call, "configure", "write", "read")))),
-                verb("set_permissions_globally USER CONFIGURE WRITE READ", "Sets what a user may do in every virtual host.")
+                verb(
+                                "set_permissions_globally USER CONFIGURE WRITE READ",
+                                "Sets what a user may do in every virtual host.")
                         .note(PATTERNS_NOTE)
                         .says("Setting permissions for user \"{user}\" in all virtual hosts")
                         .runs(ofUser(PermissionVerbs::setGlobally)),
@@ -42,7 +44,9 @@ final class PermissionVerbs {
                         .says("Setting topic permissions on \"{exchange}\" for user \"{user}\" in vhost \"{vhost}\"")
                         .runs(inVhost(call -> call.api()
                                 .put(call.route(TOPIC_PERMISSIONS), operands(call, "exchange", "write", "read")))),
-                verb("clear_topic_permissions USER [EXCHANGE]", "Lifts a user's limits on one topic exchange, or on all.")
+                verb(
+                                "clear_topic_permissions USER [EXCHANGE]",
+                                "Lifts a user's limits on one topic exchange, or on all.")
                         .says("Clearing topic permissions for user \"{user}\" in vhost \"{vhost}\"")
                         .runs(inVhost(call -> call.api()
                                 .deleteIfPresent(call.route(

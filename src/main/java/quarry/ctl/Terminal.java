@@ -1,6 +1,7 @@
 package quarry.ctl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -42,7 +43,7 @@ public record Terminal(
 
     String readPassword() {
         if (interactive) {
-            char[] typed = System.console().readPassword("Password: ");
+            char[] typed = requireNonNull(System.console()).readPassword("Password: ");
             return typed == null ? "" : new String(typed);
         }
         try {

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import quarry.ctl.Ctl;
 import quarry.net.Authority;
 import quarry.net.Authority.Pair;
 
@@ -93,6 +94,19 @@ class MutualTlsIT {
         } finally {
             broker.renew(broker.pair, broker.authority);
         }
+    }
+
+    @Test
+    void ctlNeedsTheAuthorityAndACertificate() {
+        Ctl ctl = Ctl.at("https://127.0.0.1:" + broker.httpsPort).withOptions("--username", "app");
+        Ctl trusting = ctl.withVariable("QUARRY_CACERT", broker.authority.file());
+
+        assertThat(trusting.ok("ping", "--cert", app.chain(), "--key", app.key()))
+                .containsExactly("Ping succeeded");
+        trusting.fails(69, "ping");
+        assertThat(ctl.fails(69, "ping", "--cert", app.chain(), "--key", app.key()))
+                .contains("certification path");
+        assertThat(ctl.fails(74, "ping", "--cacert", app.key())).contains("holds no certificate");
     }
 
     private static void assertRefused(SSLContext client) {

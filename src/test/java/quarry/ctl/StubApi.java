@@ -56,7 +56,8 @@ final class StubApi implements AutoCloseable {
     }
 
     private void handle(HttpExchange exchange) throws IOException {
-        String route = exchange.getRequestMethod() + " " + exchange.getRequestURI().getRawPath();
+        String route =
+                exchange.getRequestMethod() + " " + exchange.getRequestURI().getRawPath();
         requests.add((route + " " + new String(exchange.getRequestBody().readAllBytes(), UTF_8))
                 .replace('"', '\'')
                 .strip());
