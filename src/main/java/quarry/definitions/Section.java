@@ -111,8 +111,10 @@ enum Section {
             default -> {
                 fields.ignore("properties_key");
                 BindingDefinition.Target target = fields.choice("destination_type", BindingDefinition.Target.QUEUE);
-                yield List.of(
-                        JsonToChange.binding(vhost, fields.name("source"), target, fields.name("destination"), fields));
+                // The broker keeps these names with each binding, and many bindings have the same.
+                String source = fields.name("source").intern();
+                String destination = fields.name("destination").intern();
+                yield List.of(JsonToChange.binding(vhost, source, target, destination, fields));
             }
         };
     }
