@@ -21,7 +21,7 @@ import quarry.topology.User;
 
 /**
  * Writes the definitions in RabbitMQ's shape, sorted so that two exports can be compared. Changes go on meanwhile, so
- * an entry is written only if those that it needs were: an export always loads.
+ * an entry is written only if those that it needs were.
  */
 public final class Export {
     private final Schema<?> schema;
