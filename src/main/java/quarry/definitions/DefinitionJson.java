@@ -114,7 +114,10 @@ public final class DefinitionJson {
     }
 
     private static ObjectNode parameter(String vhost, String component, String name, JsonNode value) {
-        return object().put("vhost", vhost).put("component", component).put("name", name).set("value", value);
+        return object().put("vhost", vhost)
+                .put("component", component)
+                .put("name", name)
+                .set("value", value);
     }
 
     /** By name, without those that the broker keeps for itself. */
@@ -147,7 +150,8 @@ public final class DefinitionJson {
 
     /** The arguments always name the type, as RabbitMQ 4's do, so that no vhost's default can change it. */
     public static ObjectNode queue(String vhost, QueueDefinition queue) {
-        FieldTable arguments = queue.arguments().with(QueueDefinition.TYPE_ARGUMENT, FieldValue.of(queue.type().toString()));
+        FieldTable arguments = queue.arguments()
+                .with(QueueDefinition.TYPE_ARGUMENT, FieldValue.of(queue.type().toString()));
         return object().put("name", queue.name())
                 .put("vhost", vhost)
                 .put("durable", queue.durability() == Durability.DURABLE)

@@ -137,7 +137,8 @@ final class Draft implements Outline {
         String vhost = onlyVhost != null && section.isInsideVhost()
                 ? onlyVhost
                 : json.path("vhost").textValue();
-        Entry entry = new Entry(new Subject(section, section.hasVhost() ? vhost : null, section.nameOf(json)), file, line);
+        Entry entry =
+                new Entry(new Subject(section, section.hasVhost() ? vhost : null, section.nameOf(json)), file, line);
         String whyIgnored = whyIgnored(section, json);
         if (whyIgnored != null) {
             findings.add(Kind.IGNORED, entry, whyIgnored);
@@ -196,8 +197,9 @@ final class Draft implements Outline {
         }
         fields.findText("vhost").ifPresent(named -> {
             if (exportedVhost != null && !exportedVhost.equals(named)) {
-                throw preconditionFailed("it is from vhost '%s' and earlier entries are from '%s', so they cannot be imported into one"
-                        .formatted(named, exportedVhost));
+                throw preconditionFailed(
+                        "it is from vhost '%s' and earlier entries are from '%s', so they cannot be imported into one"
+                                .formatted(named, exportedVhost));
             }
             exportedVhost = named;
         });

@@ -42,10 +42,14 @@ public final class Export {
     }
 
     private void writeBroker() throws IOException {
-        List<VhostContents> vhosts = schema.vhosts().stream().map(VhostContents::new).toList();
+        List<VhostContents> vhosts =
+                schema.vhosts().stream().map(VhostContents::new).toList();
         writePreamble("cluster");
         json.writeStringField("original_cluster_name", schema.parameters().clusterName());
-        write(Section.VHOSTS, vhosts.stream().map(contents -> DefinitionJson.vhost(contents.vhost().definition())));
+        write(
+                Section.VHOSTS,
+                vhosts.stream()
+                        .map(contents -> DefinitionJson.vhost(contents.vhost().definition())));
         writeAccounts(vhosts.stream().map(contents -> contents.vhost().name()).collect(toSet()));
         write(Section.GLOBAL_PARAMETERS, DefinitionJson.globalParameters(schema).stream());
         writeContents(vhosts, entry -> entry);
@@ -69,7 +73,8 @@ public final class Export {
 
     private void writeAccounts(Set<String> vhosts) throws IOException {
         Accounts accounts = schema.accounts();
-        List<User> users = accounts.users().stream().sorted(comparing(User::name)).toList();
+        List<User> users =
+                accounts.users().stream().sorted(comparing(User::name)).toList();
         Set<String> names = users.stream().map(User::name).collect(toSet());
         write(Section.USERS, users.stream().map(user -> DefinitionJson.user(user, schema.limits())));
         write(
@@ -89,9 +94,15 @@ public final class Export {
     }
 
     private void writeContents(List<VhostContents> vhosts, UnaryOperator<ObjectNode> finish) throws IOException {
-        write(Section.PARAMETERS, vhosts.stream().flatMap(vhost -> vhost.parameters(schema.limits())).map(finish));
+        write(
+                Section.PARAMETERS,
+                vhosts.stream()
+                        .flatMap(vhost -> vhost.parameters(schema.limits()))
+                        .map(finish));
         write(Section.POLICIES, vhosts.stream().flatMap(VhostContents::policies).map(finish));
-        write(Section.EXCHANGES, vhosts.stream().flatMap(VhostContents::exchanges).map(finish));
+        write(
+                Section.EXCHANGES,
+                vhosts.stream().flatMap(VhostContents::exchanges).map(finish));
         write(Section.QUEUES, vhosts.stream().flatMap(VhostContents::queues).map(finish));
         write(Section.BINDINGS, vhosts.stream().flatMap(VhostContents::bindings).map(finish));
     }

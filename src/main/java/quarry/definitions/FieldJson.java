@@ -29,7 +29,7 @@ public final class FieldJson {
 
     private FieldJson() {}
 
-    /** @param field what an error calls the object */
+    /** An error calls the object {@code field}. */
     public static FieldTable toTable(JsonNode object, String field) {
         // Erlang has one notation for an empty list and an empty table, and RabbitMQ's JSON often shows it.
         if (object.isContainerNode() && object.isEmpty()) {
@@ -41,7 +41,7 @@ public final class FieldJson {
         return table(object, field, 1);
     }
 
-    /** @param field what an error calls the value */
+    /** An error calls the value {@code field}. */
     public static FieldValue toValue(JsonNode json, String field) {
         return value(json, field, 1);
     }

@@ -49,7 +49,7 @@ public final class Import {
         return prepare(Draft.of(sources, vhost, schema), List.of(), schema);
     }
 
-    /** @param first changes that the entries may depend on */
+    /** The entries may depend on the changes that come {@code first}. */
     static Import prepare(Draft draft, List<Change> first, Schema<?> schema) {
         Import result = new Import(draft.findings());
         Rehearsal rehearsal = new Rehearsal(schema);
@@ -108,9 +108,11 @@ public final class Import {
                             new Subject(Section.EXCHANGES, vhost, binding.source()))
                     .filter(end -> end.section().equals(Section.QUEUES.key()) || !Draft.isReserved(end.name()));
         } else if (change instanceof Change.PutPermission put) {
-            inVhost = Stream.of(new Subject(Section.USERS, null, put.permission().user()));
+            inVhost =
+                    Stream.of(new Subject(Section.USERS, null, put.permission().user()));
         } else if (change instanceof Change.PutTopicPermission put) {
-            inVhost = Stream.of(new Subject(Section.USERS, null, put.permission().user()));
+            inVhost =
+                    Stream.of(new Subject(Section.USERS, null, put.permission().user()));
         }
         return Stream.concat(Stream.ofNullable(vhost).map(name -> new Subject(Section.VHOSTS, null, name)), inVhost);
     }
@@ -120,7 +122,7 @@ public final class Import {
         return change instanceof Change.Bind bind && bind.binding().source().equals("amq.rabbitmq.log");
     }
 
-    /** @throws ImportException if anything was left out because Quarry does not run it */
+    /** Throws an {@link ImportException} if anything was left out because Quarry does not run it. */
     public Import requireAllSupported() {
         findings.refuseIfAny(Kind.UNSUPPORTED);
         return this;
@@ -136,7 +138,8 @@ public final class Import {
         long created = differences.stream()
                 .filter(difference -> difference.effect == Effect.CREATED)
                 .count();
-        int leftOut = findings.of(Kind.UNSUPPORTED).size() + findings.of(Kind.IGNORED).size();
+        int leftOut =
+                findings.of(Kind.UNSUPPORTED).size() + findings.of(Kind.IGNORED).size();
         return "%d created, %d updated, %d unchanged, %d left out"
                 .formatted(created, differences.size() - created, unchanged, leftOut);
     }

@@ -116,7 +116,7 @@ public final class JsonFields {
     <E extends Enum<E>> E choice(String field, E fallback) {
         List<E> constants = List.of(fallback.getDeclaringClass().getEnumConstants());
         List<String> names = constants.stream().map(DefinitionJson::nameOf).toList();
-        int index = names.indexOf(text(field, names.get(fallback.ordinal())));
+        int index = names.indexOf(text(field, DefinitionJson.nameOf(fallback)));
         if (index < 0) {
             throw invalid(field, "must be one of " + String.join(", ", names));
         }

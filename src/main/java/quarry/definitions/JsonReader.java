@@ -22,7 +22,8 @@ final class JsonReader {
 
     /** The parts of Jackson's messages that quote a value or speak of Jackson itself. */
     private static final Pattern UNWANTED = Pattern.compile(
-            "(?<=Unrecognized token) '[^']*'| \\((for \\w+ starting|start marker) at .*|: enable `.*|, from `[^`]*`", Pattern.DOTALL);
+            "(?<=Unrecognized token) '[^']*'| \\((for \\w+ starting|start marker) at .*|: enable `.*|, from `[^`]*`",
+            Pattern.DOTALL);
 
     private JsonReader() {}
 

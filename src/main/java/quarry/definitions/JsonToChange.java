@@ -79,8 +79,7 @@ public final class JsonToChange {
     public static Change.PutUser user(String name, JsonFields fields, Schema<?> schema) {
         User existing = schema.accounts().findUser(name);
         List<String> tags = fields.findWords("tags").orElse(existing == null ? List.of() : existing.tags());
-        User.Hashing hashing =
-                fields.choice("hashing_algorithm", User.Hashing.SHA256);
+        User.Hashing hashing = fields.choice("hashing_algorithm", User.Hashing.SHA256);
         String hash = fields.text("password_hash", "");
         String password = fields.text("password", "");
         if (password.isEmpty()) {
@@ -115,7 +114,9 @@ public final class JsonToChange {
                     .filter(candidate -> candidate.key().equals(key))
                     .findAny()
                     .orElseThrow(() -> JsonFields.invalid(
-                            key, "is not one of the limits " + known.stream().map(Limit::key).toList()));
+                            key,
+                            "is not one of the limits "
+                                    + known.stream().map(Limit::key).toList()));
             changes.add(new Change.SetLimit(limit, subject, limits.integer(key)));
         }
         return changes;
@@ -186,7 +187,7 @@ public final class JsonToChange {
         return new Change.PutGlobalParameter(name, value);
     }
 
-    /** @param fallback for a missing {@code durable}: RabbitMQ's imports assume durable, and its other routes not */
+    /** The fallback is for a missing {@code durable}: RabbitMQ's imports assume durable, and its other routes not. */
     public static Change.DeclareExchange exchange(String vhost, String name, JsonFields fields, Durability fallback) {
         return new Change.DeclareExchange(
                 vhost,
@@ -207,7 +208,7 @@ public final class JsonToChange {
         }
     }
 
-    /** @param fallback as for an exchange */
+    /** The fallback is as for an exchange. */
     public static Change.DeclareQueue queue(String vhost, String name, JsonFields fields, Durability fallback) {
         FieldTable arguments = fields.table("arguments");
         // People write the type as a field, where RabbitMQ's lists show it.
@@ -222,7 +223,10 @@ public final class JsonToChange {
                 durability(fields, fallback),
                 lifetime(fields),
                 QueueDefinition.Ownership.SHARED,
-                asArgument.or(() -> asField).map(type -> withType(arguments, type)).orElse(arguments));
+                asArgument
+                        .or(() -> asField)
+                        .map(type -> withType(arguments, type))
+                        .orElse(arguments));
         return new Change.DeclareQueue(vhost, queue, DeclaredQueue.NOBODY);
     }
 

@@ -34,7 +34,9 @@ enum Section {
     }
 
     static Optional<Section> of(String key) {
-        return Arrays.stream(values()).filter(section -> section.key.equals(key)).findAny();
+        return Arrays.stream(values())
+                .filter(section -> section.key.equals(key))
+                .findAny();
     }
 
     String key() {
@@ -74,7 +76,7 @@ enum Section {
         return entry.path(field).asText("");
     }
 
-    /** @param vhost null in the sections whose entries have none */
+    /** The vhost is null in the sections whose entries have none. */
     List<Change> read(JsonFields fields, @Nullable String vhost, Schema<?> schema) {
         return vhost == null ? readGlobal(fields, fields.name("name"), schema) : readIn(vhost, fields);
     }

@@ -70,7 +70,8 @@ final class YamlEvents {
         String problem = e.getProblem().replaceFirst("(?s)(,? but (found|got)|(?<=tag handle) ).*", "");
         return e.getContext() == null || e.getContextMark() == null
                 ? problem
-                : "%s %s from line %d".formatted(problem, e.getContext(), e.getContextMark().getLine() + 1);
+                : "%s %s from line %d"
+                        .formatted(problem, e.getContext(), e.getContextMark().getLine() + 1);
     }
 
     /** Checks what SnakeYAML would refuse without a line, or be slow over. */

@@ -106,7 +106,8 @@ class DefinitionsIT {
         String binding = part("a.json", "{\"bindings\": [{\"source\": \"amq.topic\", \"destination\": \"orders\"}]}");
         String both = binding + part("b.yaml", ORDERS) + "--cut--\r\n";
 
-        assertThat(http.send("POST", path, binding + "--cut--\r\n", "Content-Type", FORM).reason())
+        assertThat(http.send("POST", path, binding + "--cut--\r\n", "Content-Type", FORM)
+                        .reason())
                 .startsWith("a.json, line 1: binding");
         assertThat(http.send("POST", path, both, "Content-Type", FORM).status()).isEqualTo(204);
         assertThat(http.get(path).get("bindings")).hasSize(2);
@@ -119,12 +120,19 @@ class DefinitionsIT {
         String second = part("b.yaml", "queues: []");
 
         for (String form : List.of(
-                "", "junk", "--cut--\r\n", whole, whole + second, whole + "--cut\r\n", whole + second.substring(0, 30))) {
+                "",
+                "junk",
+                "--cut--\r\n",
+                whole,
+                whole + second,
+                whole + "--cut\r\n",
+                whole + second.substring(0, 30))) {
             assertThat(http.send("POST", path, form, "Content-Type", FORM).status())
                     .as(form)
                     .isEqualTo(400);
         }
-        assertThat(http.send("POST", path, whole, "Content-Type", "multipart/form-data").status())
+        assertThat(http.send("POST", path, whole, "Content-Type", "multipart/form-data")
+                        .status())
                 .isEqualTo(400);
         assertThat(http.send("POST", path, ORDERS, "Content-Type", "text/html").status())
                 .isEqualTo(415);

@@ -93,7 +93,8 @@ class DefinitionsPeerIT {
     private static void load(Http http, String file) throws IOException {
         try (InputStream in = DefinitionsPeerIT.class.getResourceAsStream("/definitions/" + file)) {
             String type = "application/" + file.substring(file.lastIndexOf('.') + 1);
-            assertThat(http.send("POST", "definitions", in.readAllBytes(), "Content-Type", type).status())
+            assertThat(http.send("POST", "definitions", in.readAllBytes(), "Content-Type", type)
+                            .status())
                     .isEqualTo(204);
         }
     }

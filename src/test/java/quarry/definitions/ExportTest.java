@@ -32,8 +32,14 @@ class ExportTest {
         ObjectNode awkward = JsonNodeFactory.instance.objectNode();
         List.of("", "<<", "null", "no", "7", "1.5", "a: b", "#", "*", " ", "\n\t\\\"", "\u0001\u0085\u2028", "🐇")
                 .forEach(text -> awkward.put(text, text));
-        awkward.putArray("numbers").add(1e300).add(-1e-7).add(0.1).add(Long.MIN_VALUE).addNull();
-        broker.load(resource("shop.yaml"), json("{\"global_parameters\":[{\"name\":\"p\",\"value\":" + awkward + "}]}"));
+        awkward.putArray("numbers")
+                .add(1e300)
+                .add(-1e-7)
+                .add(0.1)
+                .add(Long.MIN_VALUE)
+                .addNull();
+        broker.load(
+                resource("shop.yaml"), json("{\"global_parameters\":[{\"name\":\"p\",\"value\":" + awkward + "}]}"));
 
         Source export = new Source(null, format, Export.ofBroker(broker.schema, format));
 
@@ -49,7 +55,8 @@ class ExportTest {
                 """));
         byte[] export = Export.ofVhost(broker.schema.vhost("/"), broker.schema, Format.JSON);
 
-        broker.apply(broker.prepareIn("safe", new Source(null, Format.JSON, export)).requireAllSupported());
+        broker.apply(
+                broker.prepareIn("safe", new Source(null, Format.JSON, export)).requireAllSupported());
 
         assertThat(tree(export).findValues("vhost")).isEmpty();
         assertThat(broker.export().get("queues").findValuesAsText("x-queue-type"))

@@ -19,7 +19,8 @@ class ImportTest {
 
     private static List<String> linesAndReasons(JsonNode findings) {
         return findings.valueStream()
-                .map(finding -> finding.get("line") + " " + finding.get("reason").textValue())
+                .map(finding ->
+                        finding.get("line") + " " + finding.get("reason").textValue())
                 .toList();
     }
 
@@ -47,7 +48,8 @@ class ImportTest {
         assertThat(accounts.findUser("legacy-app").hasPassword("short tree".getBytes(UTF_8)))
                 .isTrue();
         assertThat(broker.schema.vhost("legacy").definition().description()).isEqualTo("Orders of 2020");
-        assertThat(broker.schema.limits().get(Limit.VHOST_CONNECTIONS, "legacy")).isEqualTo(100);
+        assertThat(broker.schema.limits().get(Limit.VHOST_CONNECTIONS, "legacy"))
+                .isEqualTo(100);
         assertThat(broker.export().get("queues").findValuesAsText("x-queue-type"))
                 .containsExactly("classic", "quorum");
         assertThat(tree(prepared.report()).get("ignored").findValuesAsText("section"))
@@ -82,7 +84,8 @@ class ImportTest {
                 """));
 
         assertThat(refusal)
-                .hasMessage("line 2: binding 'amq.topic -> absent' in vhost '/': no queue 'absent' in vhost '/' (and 1 more)");
+                .hasMessage(
+                        "line 2: binding 'amq.topic -> absent' in vhost '/': no queue 'absent' in vhost '/' (and 1 more)");
         assertThat(linesAndReasons(refusal.details().get("errors")))
                 .containsExactly("2 no queue 'absent' in vhost '/'", "6 'durable' must be true or false");
     }

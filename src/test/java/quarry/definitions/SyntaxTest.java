@@ -34,7 +34,10 @@ class SyntaxTest {
                 """.replace("TEXT", text)));
 
         JsonNode export = broker.export();
-        assertThat(Stream.of("/queues/0/name", "/queues/0/arguments/x-dead-letter-routing-key", "/bindings/0/routing_key")
+        assertThat(Stream.of(
+                                "/queues/0/name",
+                                "/queues/0/arguments/x-dead-letter-routing-key",
+                                "/bindings/0/routing_key")
                         .map(path -> export.at(path).textValue()))
                 .containsOnly(text);
         assertThat(broker.schema.accounts().findUser("app").hasPassword(text.getBytes(UTF_8)))
@@ -108,8 +111,7 @@ class SyntaxTest {
     @Test
     void aLargeYamlFileIsReadWholeWhereverItsCharactersFall() {
         StringBuilder text = new StringBuilder("queues:\n");
-        IntStream.range(0, 4000)
-                .forEach(n -> text.append("  - name: 🐇%d # %s\n".formatted(n, "🐇.".repeat(400))));
+        IntStream.range(0, 4000).forEach(n -> text.append("  - name: 🐇%d # %s\n".formatted(n, "🐇.".repeat(400))));
 
         assertThat(broker.loadIn(yaml(text.toString())).export().get("queues")).hasSize(4000);
     }
@@ -135,7 +137,8 @@ class SyntaxTest {
                         yaml("bindings:\n  - vhost: /\n    source: x\n    destination: q\n    routing_key: #"),
                         "line 2: binding 'x -> q' in vhost '/': 'routing_key' has no value"),
                 arguments(new Source(null, Format.YAML, "a: größe".getBytes(ISO_8859_1)), "it is not UTF-8"),
-                arguments(json("{\"queues\": [\n{\"name\": \"a\",\n\"name\": \"b\"}]}"), "line 3: not valid JSON: Dupl"),
+                arguments(
+                        json("{\"queues\": [\n{\"name\": \"a\",\n\"name\": \"b\"}]}"), "line 3: not valid JSON: Dupl"),
                 arguments(json("{\"queues\": [\n{\"name\": \"a\"}"), "line 2: not valid JSON: Unexpected end-of-input"),
                 arguments(json("{\"queues\": [null]}"), "line 1: section 'queues': expected an object"),
                 arguments(json("{}\n[]"), "line 2: expected an object with sections"),
@@ -151,7 +154,15 @@ class SyntaxTest {
 
     static Stream<Source> spoiltSecrets() {
         return Stream.concat(
-                Stream.of("*hunter2", "!hunter2", "!hunter2!a", "&hunter2", "#hunter2", "{hunter2", "[hunter2]", "a: hunter2")
+                Stream.of(
+                                "*hunter2",
+                                "!hunter2",
+                                "!hunter2!a",
+                                "&hunter2",
+                                "#hunter2",
+                                "{hunter2",
+                                "[hunter2]",
+                                "a: hunter2")
                         .map(password -> yaml("users:\n  - name: app\n    password: " + password)),
                 Stream.of(
                         yaml("users: [{name: app, password:hunter2}]"),
