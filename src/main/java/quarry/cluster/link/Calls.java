@@ -19,7 +19,7 @@ import quarry.message.ByteWriter;
 
 /**
  * Requests and their answers, over one link to each node, which is opened when needed. Any thread may call. Answers and
- * requests arrive on the links' own loop. A call has no time limit, but fails when its link closes.
+ * requests arrive on one of the links' own loops. A call has no time limit, but fails when its link closes.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each outcome is passed on to the caller's future.
 public final class Calls {
@@ -39,15 +39,15 @@ public final class Calls {
     private final Map<String, Line> lines = new HashMap<>();
     private volatile Handler handler = request -> CompletableFuture.failedFuture(new ClusterException("not ready"));
 
-    public Calls(NettyLinks links, String service) {
+    Calls(NettyLinks links, String service, EventLoop loop) {
         this.links = links;
         this.service = service;
-        this.loop = links.ownLoop();
+        this.loop = loop;
     }
 
     public void serve(Handler newHandler) {
         handler = newHandler;
-        links.serveInner(service, link -> link.listen(new Answerer(link)));
+        links.serveInner(service, loop, link -> link.listen(new Answerer(link)));
     }
 
     /** The request's body must not change afterwards. */

@@ -6,11 +6,11 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
-import java.io.File;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManagerFactory;
 import quarry.cluster.ClusterException;
 
 /** How nodes prove to each other that they belong together. Both ends of every link do. */
@@ -44,17 +44,13 @@ public final class ClusterTls {
     }
 
     /** Whoever has a certificate from the authority counts as a node, so the authority must serve this cluster alone. */
-    public static ClusterTls fromPem(Path certificateFile, Path keyFile, Path authorityFile) {
-        File certificate = certificateFile.toFile();
-        File key = keyFile.toFile();
-        File authority = authorityFile.toFile();
+    public static ClusterTls fromCertificates(KeyManagerFactory identity, TrustManagerFactory authorities) {
         try {
             return new ClusterTls(
-                    SslContextBuilder.forServer(certificate, key).trustManager(authority),
-                    SslContextBuilder.forClient().keyManager(certificate, key).trustManager(authority));
-        } catch (IllegalArgumentException | SSLException e) {
-            throw new ClusterException(
-                    "cannot use QUARRY_CLUSTER_CERT, QUARRY_CLUSTER_KEY and QUARRY_CLUSTER_CA: " + e.getMessage(), e);
+                    SslContextBuilder.forServer(identity).trustManager(authorities),
+                    SslContextBuilder.forClient().keyManager(identity).trustManager(authorities));
+        } catch (SSLException e) {
+            throw new ClusterException("cannot use QUARRY_CLUSTER_CERT: " + e.getMessage(), e);
         }
     }
 

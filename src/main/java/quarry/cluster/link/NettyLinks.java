@@ -29,6 +29,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import quarry.cluster.ClusterException;
 import quarry.cluster.Link;
 import quarry.cluster.Links;
@@ -43,13 +44,15 @@ public final class NettyLinks implements Links, AutoCloseable {
 
     private static final int IO_RATIO = 50;
 
-    /** An inner service runs on the links' own loop and answers nodes of any cluster, as it must to form one. */
-    private record Service(Consumer<NettyLink> acceptor, boolean inner) {}
+    /** An inner service answers nodes of any cluster, as it must to form one. */
+    private record Service(Consumer<NettyLink> acceptor, Supplier<EventLoop> loops, boolean inner) {}
 
     private final Directory directory;
     private final ClusterTls tls;
     private final Transport transport;
     private final EventLoopGroup ownGroup;
+    private final EventLoop quietLoop;
+    private final EventLoop busyLoop;
     private final List<EventLoop> brokerLoops = new ArrayList<>();
     private final ExecutorService lookups =
             Executors.newCachedThreadPool(new DefaultThreadFactory("cluster-lookup", true));
@@ -64,13 +67,15 @@ public final class NettyLinks implements Links, AutoCloseable {
         transport = ((VertxInternal) vertx).transport();
         ((VertxInternal) vertx).getEventLoopGroup().forEach(loop -> brokerLoops.add((EventLoop) loop));
         ownGroup = transport.eventLoopGroup(
-                Transport.IO_EVENT_LOOP_GROUP, 1, new DefaultThreadFactory("cluster-links", true), IO_RATIO);
+                Transport.IO_EVENT_LOOP_GROUP, 2, new DefaultThreadFactory("cluster-links", true), IO_RATIO);
+        quietLoop = ownGroup.next();
+        busyLoop = ownGroup.next();
     }
 
     /** Blocks until the port is open. */
     public void listen(Address address) {
         ChannelFuture bound = new ServerBootstrap()
-                .group(ownGroup)
+                .group(quietLoop)
                 .channelFactory(transport.serverChannelFactory(false))
                 .childHandler(initializer(this::accept))
                 .bind(address.host(), address.port())
@@ -96,17 +101,27 @@ public final class NettyLinks implements Links, AutoCloseable {
         return directory.nodeName();
     }
 
-    EventLoop ownLoop() {
-        return ownGroup.next();
+    /** For small messages that must not wait while large ones are encrypted. */
+    public Calls urgentCalls(String service) {
+        return new Calls(this, service, quietLoop);
+    }
+
+    public Calls bulkCalls(String service) {
+        return new Calls(this, service, busyLoop);
     }
 
     @Override
     public void serve(String service, Consumer<Link> acceptor) {
-        services.put(service, new Service(acceptor::accept, false));
+        services.put(service, new Service(acceptor::accept, this::nextBrokerLoop, false));
     }
 
-    void serveInner(String service, Consumer<NettyLink> acceptor) {
-        services.put(service, new Service(acceptor, true));
+    private EventLoop nextBrokerLoop() {
+        lastLoop = (lastLoop + 1) % brokerLoops.size();
+        return brokerLoops.get(lastLoop);
+    }
+
+    void serveInner(String service, EventLoop loop, Consumer<NettyLink> acceptor) {
+        services.put(service, new Service(acceptor, () -> loop, true));
     }
 
     private void accept(Channel channel) {
@@ -130,16 +145,11 @@ public final class NettyLinks implements Links, AutoCloseable {
         try {
             Greeting greeting = Greeting.decode(message);
             Service service = serviceFor(greeting);
-            Runnable welcome = () -> {
+            move(link.channel(), service.loops.get(), () -> {
                 link.send(new byte[0]);
                 link.establish(greeting.from());
                 service.acceptor.accept(link);
-            };
-            if (service.inner) {
-                welcome.run();
-            } else {
-                moveToBrokerLoop(link.channel(), welcome);
-            }
+            });
         } catch (RuntimeException refusal) {
             link.send(String.valueOf(refusal.getMessage()).getBytes(UTF_8));
             link.close();
@@ -161,9 +171,7 @@ public final class NettyLinks implements Links, AutoCloseable {
     }
 
     /** The peer sends nothing until it is welcome, so no read is under way. */
-    private void moveToBrokerLoop(Channel channel, Runnable then) {
-        lastLoop = (lastLoop + 1) % brokerLoops.size();
-        EventLoop loop = brokerLoops.get(lastLoop);
+    private static void move(Channel channel, EventLoop loop, Runnable then) {
         channel.deregister().addListener(left -> loop.register(channel).addListener(arrived -> {
             if (arrived.isSuccess()) {
                 then.run();

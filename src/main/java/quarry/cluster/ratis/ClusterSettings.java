@@ -1,0 +1,47 @@
+package quarry.cluster.ratis;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import quarry.cluster.ClusterException;
+import quarry.cluster.link.Address;
+import quarry.cluster.link.ClusterTls;
+import quarry.message.LogText;
+
+/** @param peers includes this node, whose entry gives the port to listen on */
+public record ClusterSettings(String nodeName, Map<String, Address> peers, String bind, ClusterTls tls, Path dataFolder) {
+    public ClusterSettings {
+        if (!peers.containsKey(nodeName)) {
+            throw new ClusterException("QUARRY_CLUSTER_PEERS must have an entry for this node, and QUARRY_NODE_NAME '"
+                    + LogText.of(nodeName) + "' is not among " + String.join(", ", peers.keySet()));
+        }
+    }
+
+    /** Reads {@code name=host:port,...}. */
+    public static Map<String, Address> parsePeers(String text) {
+        Map<String, Address> peers = new TreeMap<>();
+        try {
+            for (String entry : text.strip().split("\\s*(,\\s*)+", 0)) {
+                String[] sides = entry.split("\\s*=\\s*", 2);
+                if (sides.length < 2) {
+                    throw new ClusterException("'" + LogText.of(entry) + "' is not of the form name=host:port");
+                }
+                Address address = Address.parse(sides[1]);
+                if (peers.containsValue(address)) {
+                    throw new ClusterException("two nodes have the address " + address);
+                }
+                if (peers.put(MemberId.checkName(sides[0]), address) != null) {
+                    throw new ClusterException("two nodes are named " + sides[0]);
+                }
+            }
+        } catch (ClusterException e) {
+            throw new ClusterException("QUARRY_CLUSTER_PEERS: " + e.getMessage());
+        }
+        return peers;
+    }
+
+    Address ownAddress() {
+        return Objects.requireNonNull(peers.get(nodeName));
+    }
+}
