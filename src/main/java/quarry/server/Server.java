@@ -29,6 +29,7 @@ public final class Server implements QuarkusApplication {
         // Left alone, the JVM exits with 143 after SIGTERM, which supervisors report as a failure.
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(status.join()), "quarry-exit"));
+        Clustering.forgetAddressesQuickly();
         try {
             if (settingsFile != null) {
                 SettingsFile.apply(settingsFile);

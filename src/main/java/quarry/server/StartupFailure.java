@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import quarry.cluster.ClusterException;
 import quarry.store.StoreException;
 
 /** Says in one line why the broker did not start. Quarkus names what failed only in its messages, so those are read. */
@@ -38,7 +39,7 @@ final class StartupFailure {
     }
 
     private static @Nullable String explanationOf(Throwable cause) {
-        if (cause instanceof StartupException || cause instanceof StoreException) {
+        if (cause instanceof StartupException || cause instanceof StoreException || cause instanceof ClusterException) {
             return cause.getMessage();
         }
         if (cause instanceof ConfigValidationException invalid) {
