@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Reads one request's body into memory, within its route's limit and a limit for all requests together. */
 final class BodyReader {
     /** A body is copied several times before it is a message. */
-    private static final int HEAP_SHARE_OF_ONE_BODY = 8;
+    private static final int HEAP_SHARE_OF_ONE_BODY = 12;
 
     /** One alone may be larger than this. */
     private static final int HEAP_SHARE_OF_ALL_BODIES = 32;

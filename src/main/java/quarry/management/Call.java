@@ -192,7 +192,7 @@ public final class Call {
 
     /** Writes the answer itself, so the route goes on to return a {@code CompletionStage<Void>}. */
     Future<Download.Ending> stream(String contentType, Supplier<Future<Download.Piece>> pieces) {
-        return new Download(routing.response(), contentType, pieces).start();
+        return new Download(loop, routing.response(), contentType, pieces).start();
     }
 
     /** Makes a change, and answers 201 if it created something and 204 otherwise. */

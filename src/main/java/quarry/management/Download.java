@@ -1,5 +1,6 @@
 package quarry.management;
 
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -24,12 +25,14 @@ final class Download {
         CUT_SHORT
     }
 
+    private final Context loop;
     private final HttpServerResponse response;
     private final String contentType;
     private final Supplier<Future<Piece>> pieces;
     private final Promise<Ending> ending = Promise.promise();
 
-    Download(HttpServerResponse response, String contentType, Supplier<Future<Piece>> pieces) {
+    Download(Context loop, HttpServerResponse response, String contentType, Supplier<Future<Piece>> pieces) {
+        this.loop = loop;
         this.response = response;
         this.contentType = contentType;
         this.pieces = pieces;
@@ -41,8 +44,10 @@ final class Download {
         return ending.future();
     }
 
+    /** In a task of its own: the route must return before its answer ends, and other sockets get their turns. */
     private void next() {
-        Future.succeededFuture().compose(now -> pieces.get()).onComplete(this::write, this::fail);
+        loop.runOnContext(
+                turn -> Future.succeededFuture().compose(now -> pieces.get()).onComplete(this::write, this::fail));
     }
 
     private void write(Piece piece) {

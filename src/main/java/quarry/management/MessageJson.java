@@ -4,13 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Base64;
-import java.util.Locale;
 import quarry.definitions.FieldJson;
 import quarry.definitions.JsonFields;
-import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.Message;
 import quarry.message.Property;
+import quarry.message.PropertyTable;
 import quarry.message.ShortString;
 
 /** Messages as the API takes and shows them. A large one takes a while, so callers stay off the event loops. */
@@ -27,24 +26,7 @@ final class MessageJson {
                 .put("redelivered", redelivered)
                 .put("exchange", message.exchange().toString())
                 .put("routing_key", message.routingKey().toString())
-                .set("properties", properties(message));
-    }
-
-    private static ObjectNode properties(Message message) {
-        ObjectNode json = Json.object();
-        for (Property property : Property.values()) {
-            if (message.has(property)) {
-                ByteReader value = new ByteReader(message.encoded(property));
-                switch (property) {
-                    case HEADERS -> json.set(nameOf(property), FieldJson.toJson(message.headers()));
-                    case DELIVERY_MODE, PRIORITY -> json.put(nameOf(property), value.readOctet());
-                    case TIMESTAMP -> json.put(nameOf(property), value.readLong());
-                    default ->
-                        json.put(nameOf(property), value.readShortString().toString());
-                }
-            }
-        }
-        return json;
+                .set("properties", FieldJson.toJson(PropertyTable.of(message)));
     }
 
     /** The message that the body of a publish describes. */
@@ -98,7 +80,7 @@ final class MessageJson {
         int flags = 0;
         ByteWriter values = new ByteWriter();
         for (Property property : Property.values()) {
-            String name = nameOf(property);
+            String name = PropertyTable.nameOf(property);
             if (properties.find(name).isPresent()) {
                 flags |= property.flag();
                 switch (property) {
@@ -118,9 +100,5 @@ final class MessageJson {
             throw ApiException.badRequest("'" + name + "' must be from 0 to 255");
         }
         return (int) value;
-    }
-
-    private static String nameOf(Property property) {
-        return property.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -1,6 +1,7 @@
 package quarry.server;
 
 import static io.restassured.RestAssured.get;
+import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,6 +18,8 @@ import io.restassured.response.Response;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.VertxInternal;
 import jakarta.inject.Inject;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +57,7 @@ class NodeTest {
     @Order(1)
     void startingNodeIsOnlyLive() {
         assertThat(passingProbes()).containsExactly("live");
+        assertThat(callApi("whoami").statusCode()).isEqualTo(503);
     }
 
     @Test
@@ -99,10 +103,18 @@ class NodeTest {
     }
 
     @Test
+    @Order(3)
+    void routeThatStatesNoRuleRefusesEvenAnAdministrator() {
+        assertThat(callApi("whoami").statusCode()).isEqualTo(200);
+        assertThat(callApi("forgotten").statusCode()).isEqualTo(401);
+    }
+
+    @Test
     @Order(4)
     void stoppedNodeIsNotReady() {
         node.stop();
         assertThat(passingProbes()).containsExactly("live", "started");
+        assertThat(callApi("whoami").statusCode()).isEqualTo(503);
     }
 
     @Test
@@ -139,8 +151,21 @@ class NodeTest {
                 .orElseThrow(() -> new AssertionError("no metric " + name));
     }
 
+    private Response callApi(String path) {
+        return given().auth().preemptive().basic("ops", PASSWORD).get("http://127.0.0.1:" + http.getPort() + "/api/" + path);
+    }
+
     private Response fetch(String path) {
         return get("http://127.0.0.1:" + http.getManagementPort() + path);
+    }
+
+    @Path("/api")
+    public static final class ForgetfulResource {
+        @GET
+        @Path("forgotten")
+        public String get() {
+            return "a secret";
+        }
     }
 
     public static final class FreshSettings implements QuarkusTestResourceLifecycleManager {
