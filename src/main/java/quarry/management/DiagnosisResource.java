@@ -27,7 +27,8 @@ public final class DiagnosisResource {
     @Allow(value = Role.MANAGEMENT, vhost = Reach.MEMBERS)
     public CompletionStage<Response> explain(@Context Call call, @RestPath String name) {
         Message message = MessageJson.read(call.exchange(name).name(), call.fields(), new byte[0]);
-        return call.errand(session -> Future.succeededFuture(session.declarations().explain(message)))
+        return call.errand(
+                        session -> Future.succeededFuture(session.declarations().explain(message)))
                 .compose(steps -> call.offLoop(() -> call.answer(describe(steps))))
                 .toCompletionStage();
     }

@@ -87,7 +87,10 @@ public final class Doctor {
     private void checkDeadLetterRoute(DeclaredQueue<?> queue, DeadLettering rules, DeadEnds<?> ends) {
         ShortString exchange = rules.exchange();
         if (ends.isMissing(exchange)) {
-            find(Kind.DEAD_LETTER_EXCHANGE_MISSING, queue, "Its dead-letter exchange '" + exchange + "' does not exist.");
+            find(
+                    Kind.DEAD_LETTER_EXCHANGE_MISSING,
+                    queue,
+                    "Its dead-letter exchange '" + exchange + "' does not exist.");
         } else if (ends.routesNowhere(exchange, rules.routingKey())) {
             String what = rules.routingKey() == null ? "every message" : "the key '" + rules.routingKey() + "'";
             find(
@@ -119,8 +122,10 @@ public final class Doctor {
         long ready = report.status().ready();
         // After a restart the samples start from zero, which is no growth.
         long gained = Math.min(
-                ready - history.get(MESSAGES_READY, nowMillis - RECENT_MILLIS), growth(history, RECEIVED, RECENT_MILLIS));
-        boolean isPolled = growth(history, GOT_MANUAL, POLLING_MILLIS) + growth(history, GOT_AUTOMATIC, POLLING_MILLIS) > 0;
+                ready - history.get(MESSAGES_READY, nowMillis - RECENT_MILLIS),
+                growth(history, RECEIVED, RECENT_MILLIS));
+        boolean isPolled =
+                growth(history, GOT_MANUAL, POLLING_MILLIS) + growth(history, GOT_AUTOMATIC, POLLING_MILLIS) > 0;
         // Such as a queue in which retries wait until they expire into another.
         boolean emptiesItself = queue.settings().messageTtlMillis() != QueueSettings.UNLIMITED
                 || growth(history, DEAD_LETTERED, RECENT_MILLIS) > 0;
@@ -164,7 +169,8 @@ public final class Doctor {
         long heldMillis = nowMillis - progress.holdingSinceMillis();
         if (heldMillis >= patienceMillis) {
             String problem = "On connection '%s' it holds %d from queue '%s', and has acknowledged none for %d s."
-                    .formatted(consumer.connection().name(), progress.unacknowledged(), queue.name(), heldMillis / 1000);
+                    .formatted(
+                            consumer.connection().name(), progress.unacknowledged(), queue.name(), heldMillis / 1000);
             findings.add(new Finding(Kind.CONSUMER_NOT_ACKNOWLEDGING, queue.vhost(), consumer.tag(), problem));
         }
     }

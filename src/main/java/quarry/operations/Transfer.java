@@ -111,7 +111,9 @@ public final class Transfer {
     }
 
     private Future<?> send(List<Got> batch) {
-        unseen = batch.isEmpty() ? 0 : Math.min(unseen - batch.size(), batch.get(batch.size() - 1).remaining());
+        unseen = batch.isEmpty()
+                ? 0
+                : Math.min(unseen - batch.size(), batch.get(batch.size() - 1).remaining());
         Map<String, List<Parcel>> byDestination = new LinkedHashMap<>();
         for (Got got : batch) {
             try {
@@ -146,7 +148,8 @@ public final class Transfer {
         }
         return channel.commit()
                 .onSuccess(done -> moved += parcels.size())
-                .recover(failure -> isFull(failure) ? sendWhatFits(destination, parcels) : Future.failedFuture(failure));
+                .recover(
+                        failure -> isFull(failure) ? sendWhatFits(destination, parcels) : Future.failedFuture(failure));
     }
 
     private static boolean isFull(Throwable commitFailure) {

@@ -37,7 +37,8 @@ final class Clustering {
             return Optional.empty();
         }
         var cluster = new ClusterSettings(
-                settings.nodeName().orElseThrow(() -> new StartupException("QUARRY_CLUSTER_PEERS needs QUARRY_NODE_NAME")),
+                settings.nodeName()
+                        .orElseThrow(() -> new StartupException("QUARRY_CLUSTER_PEERS needs QUARRY_NODE_NAME")),
                 ClusterSettings.parsePeers(settings.clusterPeers().get()),
                 settings.bind(),
                 tls(settings),
@@ -62,7 +63,8 @@ final class Clustering {
         }
         try {
             TlsKeys keys = new TlsReloader(new TlsFiles(files.get(0), files.get(1), Optional.of(files.get(2)))).keys();
-            return ClusterTls.fromCertificates(keys.identity(), keys.authorities().orElseThrow());
+            return ClusterTls.fromCertificates(
+                    keys.identity(), keys.authorities().orElseThrow());
         } catch (PemException e) {
             throw new StartupException(PEM_SETTINGS + ": " + e.getMessage());
         }

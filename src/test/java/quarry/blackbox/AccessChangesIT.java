@@ -48,7 +48,8 @@ class AccessChangesIT {
     }
 
     private void permit(String configure, String write, String read) {
-        admin.put(path("permissions", vhost, user.name()), Map.of("configure", configure, "write", write, "read", read));
+        admin.put(
+                path("permissions", vhost, user.name()), Map.of("configure", configure, "write", write, "read", read));
     }
 
     private void publish(String key) throws Exception {
@@ -66,22 +67,27 @@ class AccessChangesIT {
     }
 
     private void awaitReady(int count) {
-        eventually().untilAsserted(() -> assertThat(admin.get(path("queues", vhost, "q") + "?columns=messages,messages_ready,consumers"))
-                .isEqualTo(json("{messages: %d, messages_ready: %d, consumers: 0}", count, count)));
+        eventually()
+                .untilAsserted(() -> assertThat(
+                                admin.get(path("queues", vhost, "q") + "?columns=messages,messages_ready,consumers"))
+                        .isEqualTo(json("{messages: %d, messages_ready: %d, consumers: 0}", count, count)));
     }
 
     @Test
     void theNextPublishAfterWriteIsTakenAwayIsRefused() throws Exception {
         publish("before");
         permit(".*", "", ".*");
-        assertThat(refusalOf(() -> publish("after")).text()).startsWith("ACCESS_REFUSED - write access to exchange 'amq.topic'");
+        assertThat(refusalOf(() -> publish("after")).text())
+                .startsWith("ACCESS_REFUSED - write access to exchange 'amq.topic'");
         awaitReady(1);
     }
 
     @Test
     void aNewTopicPermissionAppliesToAKeyThatWasJustUsed() throws Exception {
         publish("private");
-        admin.put(path("topic-permissions", vhost, user.name()), json("{exchange: 'amq.topic', write: '^public', read: '.*'}"));
+        admin.put(
+                path("topic-permissions", vhost, user.name()),
+                json("{exchange: 'amq.topic', write: '^public', read: '.*'}"));
         publish("public");
         assertThat(refusalOf(() -> publish("private")).text()).contains("access to topic 'private'");
         awaitReady(2);
@@ -90,7 +96,8 @@ class AccessChangesIT {
     @Test
     void aConsumerStopsWhenReadIsTakenAwayAndOthersGoOn() throws Exception {
         Channel other = connection.createChannel();
-        Inbox stillAllowed = Inbox.consume(other, other.queueDeclare("other", true, false, false, null).getQueue());
+        Inbox stillAllowed = Inbox.consume(
+                other, other.queueDeclare("other", true, false, false, null).getQueue());
         publish("held");
         Inbox.consume(channel, "q").take();
 
@@ -122,7 +129,8 @@ class AccessChangesIT {
         assertThat(closeOf(connection).code()).isEqualTo(AMQP.CONNECTION_FORCED);
 
         admin.put(path("vhosts", vhost), "{}");
-        assertThat(List.of(path("queues", vhost), path("vhost-limits", vhost), path("users", user.name(), "permissions")))
+        assertThat(List.of(
+                        path("queues", vhost), path("vhost-limits", vhost), path("users", user.name(), "permissions")))
                 .allSatisfy(list -> assertThat(admin.get(list)).isEmpty());
         admin.put(path("queues", vhost, "q"), json("{durable: true}"));
         awaitReady(0);
@@ -132,8 +140,12 @@ class AccessChangesIT {
     @ValueSource(strings = {"vhost-limits/VHOST", "user-limits/USER"})
     void aConnectionLimitCountsThoseThatAreOpen(String limits) throws Exception {
         admin.put(limits.replace("VHOST", vhost).replace("USER", user.name()) + "/max-connections", json("{value: 1}"));
-        assertThat(refusalOf(() -> user.connect(client, vhost)).text()).startsWith("NOT_ALLOWED").contains("limit (1)");
-        assertThat(admin.status("GET", path("aliveness-test", vhost))).as("the API is no connection").isEqualTo(200);
+        assertThat(refusalOf(() -> user.connect(client, vhost)).text())
+                .startsWith("NOT_ALLOWED")
+                .contains("limit (1)");
+        assertThat(admin.status("GET", path("aliveness-test", vhost)))
+                .as("the API is no connection")
+                .isEqualTo(200);
         connection.close();
         assertThat(user.connect(client, vhost).isOpen()).isTrue();
     }
@@ -143,18 +155,26 @@ class AccessChangesIT {
         admin.put(path("user-limits", user.name(), "max-channels"), json("{value: 2}"));
         Connection second = user.connect(client, vhost);
         second.createChannel();
-        assertThat(refusalOf(second::createChannel).text()).startsWith("NOT_ALLOWED").contains("(2)");
-        eventually().ignoreExceptions().until(() -> user.connect(client, vhost).createChannel().isOpen());
+        assertThat(refusalOf(second::createChannel).text())
+                .startsWith("NOT_ALLOWED")
+                .contains("(2)");
+        eventually()
+                .ignoreExceptions()
+                .until(() -> user.connect(client, vhost).createChannel().isOpen());
     }
 
     @Test
     void aQueueLimitRefusesOnlyNewQueues() throws Exception {
         admin.put(path("vhost-limits", vhost, "max-queues"), json("{value: 1}"));
         channel.queueDeclare("q", true, false, false, null);
-        assertThat(refusalOf(channel::queueDeclare).text()).startsWith("PRECONDITION_FAILED").contains("queue limit");
-        assertThat(admin.send("PUT", path("queues", vhost, "new"), "{}").reason()).contains("queue limit");
+        assertThat(refusalOf(channel::queueDeclare).text())
+                .startsWith("PRECONDITION_FAILED")
+                .contains("queue limit");
+        assertThat(admin.send("PUT", path("queues", vhost, "new"), "{}").reason())
+                .contains("queue limit");
         admin.delete(path("vhost-limits", vhost, "max-queues"));
-        assertThat(admin.send("PUT", path("queues", vhost, "new"), "{}").status()).isEqualTo(201);
+        assertThat(admin.send("PUT", path("queues", vhost, "new"), "{}").status())
+                .isEqualTo(201);
     }
 
     @Test
@@ -165,13 +185,16 @@ class AccessChangesIT {
         channel.queueDeclare("s", true, false, false, Map.of("x-queue-type", "classic"));
         channel.queueDeclare("t", false, true, true, null);
         admin.put(path("queues", vhost, "u"), json("{durable: true}"));
-        assertThat(admin.get(path("queues", vhost)).findValuesAsText("type")).containsExactly("classic", "quorum", "classic", "classic", "quorum");
+        assertThat(admin.get(path("queues", vhost)).findValuesAsText("type"))
+                .containsExactly("classic", "quorum", "classic", "classic", "quorum");
     }
 
     @Test
     void aPatternThatWouldRunForAgesAllowsNothing() {
         permit("(.*a){30}b", ".*", ".*");
-        assertThat(refusalOf(() -> channel.queueDeclare("a".repeat(200), true, false, false, null)).code()).isEqualTo(AMQP.ACCESS_REFUSED);
+        assertThat(refusalOf(() -> channel.queueDeclare("a".repeat(200), true, false, false, null))
+                        .code())
+                .isEqualTo(AMQP.ACCESS_REFUSED);
     }
 
     @Test
@@ -195,11 +218,18 @@ class AccessChangesIT {
         channel.queueDelete("q");
         admin.put(path("users", user.name()), json("{password: 'new secret', tags: ''}"));
 
-        assertThat(describe(events.take())).startsWith("queue.deleted").contains("name=q", "vhost=" + vhost, "user_who_performed_action=" + user.name());
-        assertThat(describe(events.take())).startsWith("user.password.changed").contains("user_who_performed_action=guest").doesNotContain("secret");
+        assertThat(describe(events.take()))
+                .startsWith("queue.deleted")
+                .contains("name=q", "vhost=" + vhost, "user_who_performed_action=" + user.name());
+        assertThat(describe(events.take()))
+                .startsWith("user.password.changed")
+                .contains("user_who_performed_action=guest")
+                .doesNotContain("secret");
 
         Channel nosy = admin.user("management", "/").connect(client, "/").createChannel();
-        assertThat(refusalOf(() -> nosy.queueBind(queue, "amq.rabbitmq.event", "#")).code()).isEqualTo(AMQP.ACCESS_REFUSED);
+        assertThat(refusalOf(() -> nosy.queueBind(queue, "amq.rabbitmq.event", "#"))
+                        .code())
+                .isEqualTo(AMQP.ACCESS_REFUSED);
     }
 
     private static String describe(Delivery event) {

@@ -104,7 +104,9 @@ class HttpAccessIT {
             String[] cells = line.split(" +\\| ", -1);
             List<String> words = List.of(cells[2].split(" ", -1));
             for (String method : words.get(0).split(",", -1)) {
-                words.stream().skip(1).forEach(path -> rules.put(new Route(method, path), new Rule(cells[0], cells[1])));
+                words.stream()
+                        .skip(1)
+                        .forEach(path -> rules.put(new Route(method, path), new Rule(cells[0], cells[1])));
             }
         }
         client = broker.start();
@@ -119,8 +121,10 @@ class HttpAccessIT {
     @BeforeEach
     void provideTheVhost() {
         if (admin.send("PUT", "vhosts/" + VHOST, "{}").status() == 201) {
-            members.values().forEach(member -> admin.put(
-                    "permissions/" + VHOST + "/" + member.name(), json("{configure: '.*', write: '.*', read: '.*'}")));
+            members.values()
+                    .forEach(member -> admin.put(
+                            "permissions/" + VHOST + "/" + member.name(),
+                            json("{configure: '.*', write: '.*', read: '.*'}")));
         }
     }
 
@@ -136,11 +140,16 @@ class HttpAccessIT {
 
     @Test
     void theOpenApiDocumentHasEveryRoute() throws Exception {
-        JsonNode paths = new YAMLMapper().readTree(admin.send("GET", "openapi.yaml", null).text()).get("paths");
-        Stream<Route> described = paths.propertyStream().flatMap(path -> path.getValue()
-                .propertyStream()
-                .filter(operation -> operation.getValue().has("responses"))
-                .map(operation -> new Route(operation.getKey().toUpperCase(Locale.ROOT), path.getKey().substring(1))));
+        JsonNode paths = new YAMLMapper()
+                .readTree(admin.send("GET", "openapi.yaml", null).text())
+                .get("paths");
+        Stream<Route> described = paths.propertyStream()
+                .flatMap(path -> path.getValue()
+                        .propertyStream()
+                        .filter(operation -> operation.getValue().has("responses"))
+                        .map(operation -> new Route(
+                                operation.getKey().toUpperCase(Locale.ROOT),
+                                path.getKey().substring(1))));
         assertThat(described).containsExactlyInAnyOrderElementsOf(Route.ALL);
     }
 
@@ -151,7 +160,9 @@ class HttpAccessIT {
         Rule rule = rules.get(route);
         assertThat(admits(route, admin.anonymous())).as("an anonymous caller").isFalse();
         for (String tag : TAGS) {
-            assertThat(admits(route, members.get(tag))).as("a member tagged '%s'", tag).isEqualTo(includes(tag, rule.tag));
+            assertThat(admits(route, members.get(tag)))
+                    .as("a member tagged '%s'", tag)
+                    .isEqualTo(includes(tag, rule.tag));
             if (route.method().equals("DELETE")) {
                 provideTheVhost();
             }
@@ -170,7 +181,8 @@ class HttpAccessIT {
 
     /** Nothing has the names in the path, and the body is no JSON, so whoever is admitted changes next to nothing. */
     private static boolean admits(Route route, Http caller) {
-        String path = route.path().replace("{vhost}", VHOST).replace("{type}", "q").replaceAll("\\{\\w+}", "absent");
+        String path =
+                route.path().replace("{vhost}", VHOST).replace("{type}", "q").replaceAll("\\{\\w+}", "absent");
         Http.Answer answer = caller.send(route.method(), path, route.method().startsWith("P") ? "?" : null);
         assertThat(answer.status()).as(answer.text()).isIn(200, 204, 400, 401, 404, 503);
         return answer.status() != 401;
@@ -192,14 +204,21 @@ class HttpAccessIT {
         Function<Http, List<String>> revealing = caller -> Route.ALL.stream()
                 .filter(route -> route.method().equals("GET") && !route.path().contains("{"))
                 .map(Route::path)
-                .filter(path -> Stream.of(VHOST, member.name()).anyMatch(caller.send("GET", path, null).text()::contains))
+                .filter(path -> Stream.of(VHOST, member.name())
+                        .anyMatch(caller.send("GET", path, null).text()::contains))
                 .toList();
         assertThat(revealing.apply(admin))
                 .contains("vhosts", "queues", "exchanges", "bindings", "connections", "channels", "consumers")
                 .contains("policies", "operator-policies", "parameters", "vhost-limits", "user-limits", "doctor");
         assertThat(revealing.apply(outsiders.get(tag))).isEmpty();
-        assertThat(outsiders.get(tag).get("overview").at("/object_totals/consumers").asInt()).isZero();
-        assertThat(outsiders.get(tag).get("queues?page=1").get("total_count").asInt()).isZero();
+        assertThat(outsiders
+                        .get(tag)
+                        .get("overview")
+                        .at("/object_totals/consumers")
+                        .asInt())
+                .isZero();
+        assertThat(outsiders.get(tag).get("queues?page=1").get("total_count").asInt())
+                .isZero();
         channel.getConnection().close();
     }
 
@@ -208,7 +227,8 @@ class HttpAccessIT {
         Http owner = members.get("management");
         Connection connection = owner.connect(client, VHOST);
         connection.createChannel();
-        String name = owner.get("connections/username/" + owner.name()).at("/0/name").asText();
+        String name =
+                owner.get("connections/username/" + owner.name()).at("/0/name").asText();
         String path = Http.path("connections", name);
         for (String detail : List.of(path, path + "/channels", Http.path("channels", name + " (1)"))) {
             assertThat(owner.status("GET", detail)).isEqualTo(200);
@@ -218,7 +238,8 @@ class HttpAccessIT {
         assertThat(members.get("monitoring").status("DELETE", path)).isEqualTo(401);
         assertThat(connection.isOpen()).isTrue();
 
-        assertThat(owner.send("DELETE", path, null, "X-Reason", "moving house").status()).isEqualTo(204);
+        assertThat(owner.send("DELETE", path, null, "X-Reason", "moving house").status())
+                .isEqualTo(204);
         eventually().until(() -> !connection.isOpen());
         assertThat(Refusal.behind(connection.getCloseReason()).text()).isEqualTo("CONNECTION_FORCED - moving house");
     }
@@ -228,7 +249,8 @@ class HttpAccessIT {
         Http policymaker = members.get("policymaker");
         Map<String, JsonNode> parameters = Map.of(
                 "parameters/vhost-limits/" + VHOST + "/limits", json("{value: {'max-queues': 9}}"),
-                "parameters/operator_policy/" + VHOST + "/cap", json("{value: {pattern: 'x', definition: {'max-length': 1}}}"));
+                "parameters/operator_policy/" + VHOST + "/cap",
+                        json("{value: {pattern: 'x', definition: {'max-length': 1}}}"));
         parameters.forEach((path, body) -> {
             admin.put(path, body);
             assertThat(policymaker.send("PUT", path, body).status()).isEqualTo(401);
@@ -271,7 +293,8 @@ class HttpAccessIT {
             """)
     void aBrowsersLoginServesOnlyTheBrokersOwnPages(String header, String value, int status) {
         String path = "queues/" + VHOST + "/" + UUID.randomUUID();
-        Http.Answer answer = admin.send("PUT", path, "{}", header, value.replace("SELF", admin.server().toString()));
+        Http.Answer answer = admin.send(
+                "PUT", path, "{}", header, value.replace("SELF", admin.server().toString()));
         assertThat(answer.status()).isEqualTo(status);
         assertThat(admin.status("DELETE", path)).isEqualTo(status == 201 ? 204 : 404);
     }
@@ -285,7 +308,9 @@ class HttpAccessIT {
         assertThat(wrongPassword.status()).isEqualTo(401);
         assertThat(admin.as("stranger", "a").send("GET", "whoami", null).text()).isEqualTo(wrongPassword.text());
         for (String header : List.of("Basic", "Basic !", "Basic Z3Vlc3Q=", "Bearer Z3Vlc3Q6Z3Vlc3Q=")) {
-            assertThat(admin.send("GET", "whoami", null, "Authorization", header).text()).isEqualTo(wrongPassword.text());
+            assertThat(admin.send("GET", "whoami", null, "Authorization", header)
+                            .text())
+                    .isEqualTo(wrongPassword.text());
         }
     }
 }

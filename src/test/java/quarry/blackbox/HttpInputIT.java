@@ -37,22 +37,52 @@ class HttpInputIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "a/b", "//", "100%", "%2F", "%252F", "a b", " ", "a;b=c", ".", "..", "a+b", "订单", "😀", "a?b#c", "$1\\", "~", "{x}", "\"<b>", "detailed-x"
-    })
+    @ValueSource(
+            strings = {
+                "a/b",
+                "//",
+                "100%",
+                "%2F",
+                "%252F",
+                "a b",
+                " ",
+                "a;b=c",
+                ".",
+                "..",
+                "a+b",
+                "订单",
+                "😀",
+                "a?b#c",
+                "$1\\",
+                "~",
+                "{x}",
+                "\"<b>",
+                "detailed-x"
+            })
     void aNameMeansItselfEverywhereInAPath(String name, Client client) throws Exception {
         http.put(path("vhosts", name), "{}");
         try {
             http.put(path("queues", name, name), "{}");
             http.put(path("exchanges", name, name), "{}");
             String between = path("bindings", name, "e", name, "q", name);
-            String location = http.send("POST", between, Map.of("routing_key", name)).headers().firstValue("Location").orElseThrow();
+            String location = http.send("POST", between, Map.of("routing_key", name))
+                    .headers()
+                    .firstValue("Location")
+                    .orElseThrow();
             String binding = path("bindings", name, "e", name, "q") + "/" + location;
 
-            assertThat(http.get(binding).valueStream().map(JsonNode::asText).filter(name::equals).count()).isGreaterThanOrEqualTo(4);
+            assertThat(http.get(binding)
+                            .valueStream()
+                            .map(JsonNode::asText)
+                            .filter(name::equals)
+                            .count())
+                    .isGreaterThanOrEqualTo(4);
             assertThat(http.get(path("queues", name)).findValuesAsText("name")).containsExactly(name);
-            http.post(path("exchanges", name, name, "publish"), Map.of("routing_key", name, "payload", "x", "payload_encoding", "string"));
-            assertThat(http.connect(client, name).createChannel().messageCount(name)).isOne();
+            http.post(
+                    path("exchanges", name, name, "publish"),
+                    Map.of("routing_key", name, "payload", "x", "payload_encoding", "string"));
+            assertThat(http.connect(client, name).createChannel().messageCount(name))
+                    .isOne();
 
             http.delete(binding);
             assertThat(http.get(between)).isEmpty();
@@ -118,7 +148,8 @@ class HttpInputIT {
             """)
     void aBadRequestIsToldWhyAndChangesNothing(String method, String path, String body, String reason) {
         String toQueue = "\"routing_key\": \"q\", \"payload\": \"\", \"payload_encoding\": \"string\"";
-        UnaryOperator<String> expand = text -> text.replace("/V", "/" + vhost).replace("LONG", "x".repeat(256)).replace("TO_Q", toQueue);
+        UnaryOperator<String> expand = text ->
+                text.replace("/V", "/" + vhost).replace("LONG", "x".repeat(256)).replace("TO_Q", toQueue);
         http.put(path("queues", vhost, "q"), "{}");
         http.post(path("exchanges", vhost, "amq.default", "publish"), "{" + toQueue + "}");
         List<JsonNode> before = contents();
@@ -130,7 +161,14 @@ class HttpInputIT {
     }
 
     private List<JsonNode> contents() {
-        return Stream.of("queues/V?columns=name,messages_ready", "exchanges/V?columns=name", "bindings/V", "policies/V", "vhost-limits/V", "vhosts/V/permissions", "users")
+        return Stream.of(
+                        "queues/V?columns=name,messages_ready",
+                        "exchanges/V?columns=name",
+                        "bindings/V",
+                        "policies/V",
+                        "vhost-limits/V",
+                        "vhosts/V/permissions",
+                        "users")
                 .map(path -> http.get(path.replace("V", vhost)))
                 .toList();
     }
@@ -138,13 +176,23 @@ class HttpInputIT {
     @Test
     void aBodyIsJsonWhateverItsTypeSaysAndMayHaveAByteOrderMark() {
         String body = "\uFEFF{\r\n\r\n\"durable\": true}\r\n";
-        assertThat(http.send("PUT", path("queues", vhost, "q"), body, "Content-Type", "application/x-www-form-urlencoded").status()).isEqualTo(201);
-        assertThat(http.get(path("queues", vhost, "q")).get("durable").asBoolean()).isTrue();
+        assertThat(http.send(
+                                "PUT",
+                                path("queues", vhost, "q"),
+                                body,
+                                "Content-Type",
+                                "application/x-www-form-urlencoded")
+                        .status())
+                .isEqualTo(201);
+        assertThat(http.get(path("queues", vhost, "q")).get("durable").asBoolean())
+                .isTrue();
     }
 
     @Test
     void badJsonIsNotQuotedBack() {
-        assertThat(http.send("PUT", "users/new", "{\"password\": hunter2}").text()).contains("not valid JSON").doesNotContain("hunter2");
+        assertThat(http.send("PUT", "users/new", "{\"password\": hunter2}").text())
+                .contains("not valid JSON")
+                .doesNotContain("hunter2");
     }
 
     @Test
@@ -178,7 +226,8 @@ class HttpInputIT {
     private String answerBeforeTheBody(String headers) throws IOException {
         try (Socket socket = new Socket(http.server().getHost(), http.server().getPort())) {
             socket.setSoTimeout((int) Client.PATIENCE.toMillis());
-            String request = "POST /api/exchanges/%s/amq.topic/publish HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\n%s\r\n\r\n";
+            String request =
+                    "POST /api/exchanges/%s/amq.topic/publish HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\n%s\r\n\r\n";
             socket.getOutputStream().write(request.formatted(vhost, headers).getBytes(UTF_8));
             return new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
         }
@@ -186,7 +235,8 @@ class HttpInputIT {
 
     @Test
     void anUnknownPathOrMethodGetsAJsonError() {
-        assertThat(http.send("GET", "nope", null).json()).isEqualTo(json("{error: 'Object Not Found', reason: 'Not Found'}"));
+        assertThat(http.send("GET", "nope", null).json())
+                .isEqualTo(json("{error: 'Object Not Found', reason: 'Not Found'}"));
         Http.Answer answer = http.send("DELETE", "overview", null);
         assertThat(answer.status()).isEqualTo(405);
         assertThat(answer.json().get("error").asText()).isEqualTo("method_not_allowed");
@@ -195,6 +245,7 @@ class HttpInputIT {
     @Test
     void aFilterThatWouldRunForAgesIsCutShort() {
         http.put(path("queues", vhost, "a".repeat(200)), "{}");
-        assertThat(http.get(path("queues", vhost) + "?use_regex=true&name=" + path("(.*a){30}b"))).isEmpty();
+        assertThat(http.get(path("queues", vhost) + "?use_regex=true&name=" + path("(.*a){30}b")))
+                .isEmpty();
     }
 }

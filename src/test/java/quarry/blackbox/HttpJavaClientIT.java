@@ -51,14 +51,18 @@ class HttpJavaClientIT {
     }
 
     private com.rabbitmq.http.client.Client clientOf(String user, String password) throws Exception {
-        return new com.rabbitmq.http.client.Client(new ClientParameters().url(http.server() + "/api/").username(user).password(password));
+        return new com.rabbitmq.http.client.Client(new ClientParameters()
+                .url(http.server() + "/api/")
+                .username(user)
+                .password(password));
     }
 
     @Test
     void theBrokerAndItsNodes() {
         OverviewResponse overview = api.getOverview();
         assertThat(overview.getRabbitMQVersion()).isEqualTo("4.2.5");
-        assertThat(overview.getListeners()).anyMatch(listener -> listener.getPort() == http.server().getPort());
+        assertThat(overview.getListeners())
+                .anyMatch(listener -> listener.getPort() == http.server().getPort());
         assertThat(api.getNodes()).extracting(NodeInfo::getName).containsExactly(overview.getNode());
         assertThat(api.getNode(overview.getNode()).getMemoryUsed()).isPositive();
         assertThat(api.whoAmI().getTags()).containsExactly("administrator");
@@ -76,12 +80,15 @@ class HttpJavaClientIT {
     @Test
     void vhostsAndTheirLimits() {
         api.createVhost(vhost, true, "staging", "a", "b");
-        assertThat(api.getVhost(vhost)).extracting(VhostInfo::isTracing, VhostInfo::getDescription, VhostInfo::getTags)
+        assertThat(api.getVhost(vhost))
+                .extracting(VhostInfo::isTracing, VhostInfo::getDescription, VhostInfo::getTags)
                 .containsExactly(true, "staging", List.of("a", "b"));
         api.limitMaxNumberOfConnections(vhost, 3);
         api.limitMaxNumberOfQueues(vhost, 4);
         api.clearMaxConnectionsLimit(vhost);
-        assertThat(api.getVhostLimits(vhost)).extracting(VhostLimits::getMaxConnections, VhostLimits::getMaxQueues).containsExactly(-1, 4);
+        assertThat(api.getVhostLimits(vhost))
+                .extracting(VhostLimits::getMaxConnections, VhostLimits::getMaxQueues)
+                .containsExactly(-1, 4);
         assertThat(api.getVhostLimits()).extracting(VhostLimits::getVhost).contains(vhost);
 
         api.deleteVhost(vhost);
@@ -96,39 +103,63 @@ class HttpJavaClientIT {
         api.createUserWithPasswordHash(user, hash.toCharArray(), List.of("management"));
         assertThat(clientOf(user, "hashed").whoAmI().getName()).isEqualTo(user);
         api.updateUser(user, "plain".toCharArray(), List.of("monitoring"));
-        assertThat(clientOf(user, "plain").whoAmI().getTags()).isEqualTo(api.getUser(user).getTags()).containsExactly("monitoring");
-        assertThat(http.get("users/without-permissions").findValuesAsText("name")).contains(user).doesNotContain("guest");
+        assertThat(clientOf(user, "plain").whoAmI().getTags())
+                .isEqualTo(api.getUser(user).getTags())
+                .containsExactly("monitoring");
+        assertThat(http.get("users/without-permissions").findValuesAsText("name"))
+                .contains(user)
+                .doesNotContain("guest");
 
         api.updatePermissions(vhost, user, new UserPermissions("r", "w", "c"));
         assertThat(api.getPermissions(vhost, user).getWrite()).isEqualTo("w");
-        assertThat(api.getPermissionsOf(user)).extracting(UserPermissions::getVhost).containsExactly(vhost);
-        assertThat(api.getPermissionsIn(vhost)).extracting(UserPermissions::getUser).containsExactly("guest", user);
+        assertThat(api.getPermissionsOf(user))
+                .extracting(UserPermissions::getVhost)
+                .containsExactly(vhost);
+        assertThat(api.getPermissionsIn(vhost))
+                .extracting(UserPermissions::getUser)
+                .containsExactly("guest", user);
         api.clearPermissions(vhost, user);
-        assertThat(api.getPermissions()).extracting(UserPermissions::getUser).contains("guest").doesNotContain(user);
+        assertThat(api.getPermissions())
+                .extracting(UserPermissions::getUser)
+                .contains("guest")
+                .doesNotContain(user);
 
         api.updateTopicPermissions(vhost, user, new TopicPermissions("amq.topic", "r", "w"));
-        assertThat(List.of(api.getTopicPermissions(vhost, user), api.getTopicPermissionsIn(vhost), api.getTopicPermissionsOf(user)))
-                .allSatisfy(found -> assertThat(found).extracting(TopicPermissions::getRead).containsExactly("r"));
+        assertThat(List.of(
+                        api.getTopicPermissions(vhost, user),
+                        api.getTopicPermissionsIn(vhost),
+                        api.getTopicPermissionsOf(user)))
+                .allSatisfy(found ->
+                        assertThat(found).extracting(TopicPermissions::getRead).containsExactly("r"));
         api.clearTopicPermissions(vhost, user);
-        assertThat(api.getTopicPermissions()).noneMatch(permission -> permission.getUser().equals(user));
+        assertThat(api.getTopicPermissions())
+                .noneMatch(permission -> permission.getUser().equals(user));
 
         http.post("users/bulk-delete", Map.of("users", List.of(user, "stranger")));
-        assertThat(api.getUsers()).extracting(UserInfo::getName).contains("guest").doesNotContain(user);
+        assertThat(api.getUsers())
+                .extracting(UserInfo::getName)
+                .contains("guest")
+                .doesNotContain(user);
     }
 
     @Test
     void policies() {
         api.declareQueue(vhost, "q", new QueueInfo(true, false, false));
-        api.declarePolicy(vhost, "users", new PolicyInfo("^q$", 1, "queues", Map.of("max-length", 9, "expires", 600_000)));
+        api.declarePolicy(
+                vhost, "users", new PolicyInfo("^q$", 1, "queues", Map.of("max-length", 9, "expires", 600_000)));
         api.declareOperatorPolicy(vhost, "operators", new PolicyInfo("^q$", 1, "queues", Map.of("max-length", 5)));
         assertThat(api.getPolicies(vhost)).extracting(PolicyInfo::getName).containsExactly("users");
-        assertThat(api.getOperatorPolicies(vhost)).extracting(PolicyInfo::getName).containsExactly("operators");
+        assertThat(api.getOperatorPolicies(vhost))
+                .extracting(PolicyInfo::getName)
+                .containsExactly("operators");
         assertThat(api.getQueue(vhost, "q").getPolicy()).isEqualTo("users");
-        assertThat(http.get("queues/" + vhost + "/q").get("effective_policy_definition")).isEqualTo(Http.json("{'max-length': 5, expires: 600000}"));
+        assertThat(http.get("queues/" + vhost + "/q").get("effective_policy_definition"))
+                .isEqualTo(Http.json("{'max-length': 5, expires: 600000}"));
 
         api.deletePolicy(vhost, "users");
         api.deleteOperatorPolicy(vhost, "operators");
-        assertThat(Stream.concat(api.getPolicies().stream(), api.getOperatorPolicies().stream())).noneMatch(policy -> policy.getVhost().equals(vhost));
+        assertThat(Stream.concat(api.getPolicies().stream(), api.getOperatorPolicies().stream()))
+                .noneMatch(policy -> policy.getVhost().equals(vhost));
     }
 
     @Test
@@ -137,21 +168,40 @@ class HttpJavaClientIT {
         api.declareQueue(vhost, "q", new QueueInfo(true, false, false));
         api.bindExchange(vhost, "x", "amq.fanout", "all");
         api.bindQueue(vhost, "q", "x", "a.#");
-        assertThat(api.publish(vhost, "amq.fanout", "a.b", new OutboundMessage().payload("hello"))).isTrue();
+        assertThat(api.publish(vhost, "amq.fanout", "a.b", new OutboundMessage().payload("hello")))
+                .isTrue();
 
-        assertThat(api.getExchange(vhost, "amq.fanout").getMessageStats().getPublishIn()).isOne();
-        assertThat(api.getExchanges(vhost, new QueryParameters().name("^x$", true)).getItemsAsList()).extracting(ExchangeInfo::getType).containsExactly("topic");
-        assertThat(api.getBindings(vhost)).extracting(BindingInfo::getRoutingKey).containsExactly("q", "all", "a.#");
-        assertThat(api.getQueueBindings(vhost, "q")).extracting(BindingInfo::getSource).containsExactly("", "x");
-        assertThat(List.of(api.getBindingsBySource(vhost, "amq.fanout"), api.getExchangeBindingsByDestination(vhost, "x"), api.getExchangeBindingsBetween(vhost, "amq.fanout", "x")))
-                .allSatisfy(found -> assertThat(found).extracting(BindingInfo::getRoutingKey).containsExactly("all"));
+        assertThat(api.getExchange(vhost, "amq.fanout").getMessageStats().getPublishIn())
+                .isOne();
+        assertThat(api.getExchanges(vhost, new QueryParameters().name("^x$", true))
+                        .getItemsAsList())
+                .extracting(ExchangeInfo::getType)
+                .containsExactly("topic");
+        assertThat(api.getBindings(vhost))
+                .extracting(BindingInfo::getRoutingKey)
+                .containsExactly("q", "all", "a.#");
+        assertThat(api.getQueueBindings(vhost, "q"))
+                .extracting(BindingInfo::getSource)
+                .containsExactly("", "x");
+        assertThat(List.of(
+                        api.getBindingsBySource(vhost, "amq.fanout"),
+                        api.getExchangeBindingsByDestination(vhost, "x"),
+                        api.getExchangeBindingsBetween(vhost, "amq.fanout", "x")))
+                .allSatisfy(found ->
+                        assertThat(found).extracting(BindingInfo::getRoutingKey).containsExactly("all"));
 
-        assertThat(http.status("DELETE", "exchanges/" + vhost + "/x?if-unused=true")).isEqualTo(400);
+        assertThat(http.status("DELETE", "exchanges/" + vhost + "/x?if-unused=true"))
+                .isEqualTo(400);
         api.unbindQueue(vhost, "q", "x", "a.#");
         api.unbindExchange(vhost, "x", "amq.fanout", "all");
-        assertThat(api.getBindings()).filteredOn(binding -> binding.getVhost().equals(vhost)).hasSize(1);
+        assertThat(api.getBindings())
+                .filteredOn(binding -> binding.getVhost().equals(vhost))
+                .hasSize(1);
         api.deleteExchange(vhost, "x");
-        assertThat(api.getExchanges(vhost)).extracting(ExchangeInfo::getName).contains("amq.topic").doesNotContain("x");
+        assertThat(api.getExchanges(vhost))
+                .extracting(ExchangeInfo::getName)
+                .contains("amq.topic")
+                .doesNotContain("x");
     }
 
     @Test
@@ -163,17 +213,27 @@ class HttpJavaClientIT {
         QueryParameters query = new QueryParameters().pagination().pageSize(2).query();
         Page<QueueInfo> first = api.getQueues(vhost, query);
         assertThat(first.getItemsAsList()).extracting(QueueInfo::getName).containsExactly("a", "b");
-        assertThat(api.getQueues(vhost, query.pagination().nextPage(first).query()).getItemsAsList()).extracting(QueueInfo::getName).containsExactly("c");
-        QueueInfo detailed = api.getQueue(vhost, "a", new DetailsParameters().lengths(60, 30).messageRates(60, 30));
+        assertThat(api.getQueues(vhost, query.pagination().nextPage(first).query())
+                        .getItemsAsList())
+                .extracting(QueueInfo::getName)
+                .containsExactly("c");
+        QueueInfo detailed =
+                api.getQueue(vhost, "a", new DetailsParameters().lengths(60, 30).messageRates(60, 30));
         assertThat(detailed.getMessagesReady()).isOne();
         assertThat(detailed.getMessagesDetails().getSamples()).hasSize(3);
 
-        assertThat(api.get(vhost, "a", 1, GetAckMode.NACK_REQUEUE_TRUE, GetEncoding.AUTO).get(0).getPayload()).isEqualTo("for a");
-        assertThatThrownBy(() -> api.deleteQueue(vhost, "a", new DeleteQueueParameters(true, false))).isInstanceOf(HttpClientException.class);
+        assertThat(api.get(vhost, "a", 1, GetAckMode.NACK_REQUEUE_TRUE, GetEncoding.AUTO)
+                        .get(0)
+                        .getPayload())
+                .isEqualTo("for a");
+        assertThatThrownBy(() -> api.deleteQueue(vhost, "a", new DeleteQueueParameters(true, false)))
+                .isInstanceOf(HttpClientException.class);
         api.purgeQueue(vhost, "a");
         api.deleteQueue(vhost, "a", new DeleteQueueParameters(true, true));
         assertThat(api.getQueues(vhost)).extracting(QueueInfo::getName).containsExactly("b", "c");
-        assertThat(api.getDefinitions().getQueues()).filteredOn(queue -> queue.getVhost().equals(vhost)).hasSize(2);
+        assertThat(api.getDefinitions().getQueues())
+                .filteredOn(queue -> queue.getVhost().equals(vhost))
+                .hasSize(2);
     }
 
     @Test
@@ -187,15 +247,25 @@ class HttpJavaClientIT {
         Inbox.consume(channel, "q");
 
         String name = api.getConnectionsOfUser(user.name()).get(0).getName();
-        assertThat(api.getConnection(name)).extracting(ConnectionInfo::getVhost, ConnectionInfo::getChannels).containsExactly(vhost, 1);
+        assertThat(api.getConnection(name))
+                .extracting(ConnectionInfo::getVhost, ConnectionInfo::getChannels)
+                .containsExactly(vhost, 1);
         assertThat(api.getConnections()).extracting(ConnectionInfo::getName).contains(name);
         assertThat(api.getChannels(name)).extracting(ChannelInfo::getNumber).containsExactly(7);
         assertThat(api.getChannels()).extracting(ChannelInfo::getName).contains(name + " (7)");
-        assertThat(api.getChannel(name + " (7)")).extracting(ChannelInfo::getConsumerCount, ChannelInfo::getPrefetchCount).containsExactly(2, 5);
-        assertThat(api.getConsumers(vhost)).hasSize(2).allMatch(consumer -> consumer.getChannelDetails().getNumber() == 7);
+        assertThat(api.getChannel(name + " (7)"))
+                .extracting(ChannelInfo::getConsumerCount, ChannelInfo::getPrefetchCount)
+                .containsExactly(2, 5);
+        assertThat(api.getConsumers(vhost))
+                .hasSize(2)
+                .allMatch(consumer -> consumer.getChannelDetails().getNumber() == 7);
         assertThat(api.getQueue(vhost, "q").getConsumerDetails()).hasSize(2);
-        assertThat(http.get("queues/" + vhost + "/q").get("single_active_consumer_tag").asText()).isEqualTo(first);
-        assertThat(http.status("DELETE", "queues/" + vhost + "/q?if-unused=true")).isEqualTo(400);
+        assertThat(http.get("queues/" + vhost + "/q")
+                        .get("single_active_consumer_tag")
+                        .asText())
+                .isEqualTo(first);
+        assertThat(http.status("DELETE", "queues/" + vhost + "/q?if-unused=true"))
+                .isEqualTo(400);
 
         api.closeConnection(name, "enough");
         eventually().until(() -> !connection.isOpen());

@@ -37,8 +37,12 @@ class ManagedNodeIT {
         String vhost = admin.vhost();
         Http user = admin.user("monitoring", vhost, "/");
         Http deleted = admin.user("management", vhost);
-        admin.put("vhosts/" + vhost, json("{description: 'kept', tags: 'a', default_queue_type: 'quorum', tracing: true}"));
-        admin.put("topic-permissions/" + vhost + "/" + user.name(), json("{exchange: 'amq.topic', write: 'w', read: 'r'}"));
+        admin.put(
+                "vhosts/" + vhost,
+                json("{description: 'kept', tags: 'a', default_queue_type: 'quorum', tracing: true}"));
+        admin.put(
+                "topic-permissions/" + vhost + "/" + user.name(),
+                json("{exchange: 'amq.topic', write: 'w', read: 'r'}"));
         admin.put("vhost-limits/" + vhost + "/max-queues", json("{value: 5}"));
         admin.put("user-limits/" + user.name() + "/max-connections", json("{value: 1}"));
         admin.put("policies/" + vhost + "/p", json("{pattern: 'q', definition: {'max-length': 9}}"));
@@ -47,10 +51,18 @@ class ManagedNodeIT {
         admin.put("queues/" + vhost + "/q", json("{durable: true}"));
         admin.delete("permissions/%2F/" + user.name());
         admin.delete("users/" + deleted.name());
-        admin.post("exchanges/" + vhost + "/amq.default/publish", json("{routing_key: 'q', payload: 'kept', payload_encoding: 'string'}"));
+        admin.post(
+                "exchanges/" + vhost + "/amq.default/publish",
+                json("{routing_key: 'q', payload: 'kept', payload_encoding: 'string'}"));
         Supplier<List<JsonNode>> everything = () -> Stream.of(
-                        "vhosts?disable_stats=true", "users", "permissions", "topic-permissions", "policies", "parameters",
-                        "global-parameters", "queues?disable_stats=true&enable_queue_totals=true")
+                        "vhosts?disable_stats=true",
+                        "users",
+                        "permissions",
+                        "topic-permissions",
+                        "policies",
+                        "parameters",
+                        "global-parameters",
+                        "queues?disable_stats=true&enable_queue_totals=true")
                 .map(admin::get)
                 .toList();
         List<JsonNode> before = everything.get();
@@ -58,7 +70,12 @@ class ManagedNodeIT {
 
         Client client = broker.killAndRestart();
         assertThat(everything.get()).isEqualTo(before);
-        assertThat(user.connect(client, vhost).createChannel().basicGet("q", true).getBody()).asString(UTF_8).isEqualTo("kept");
+        assertThat(user.connect(client, vhost)
+                        .createChannel()
+                        .basicGet("q", true)
+                        .getBody())
+                .asString(UTF_8)
+                .isEqualTo("kept");
         assertThatThrownBy(() -> user.connect(client, vhost)).rootCause().hasMessageContaining("limit (1)");
         assertThat(deleted.status("GET", "whoami")).isEqualTo(401);
     }
@@ -90,8 +107,12 @@ class ManagedNodeIT {
         assertThat(user.status("GET", "whoami")).isEqualTo(200);
         assertThat(admin.as("x\nFORGED", "").status("GET", "whoami")).isEqualTo(401);
         admin.get("auth/hash_password/hunter2");
-        assertThat(broker.log()).filteredOn(line -> line.contains("A login from 127.0.0.1 is refused: user '" + user.name())).hasSize(3);
-        assertThat(broker.log()).noneMatch(line -> line.contains("hunter2") || line.contains(Http.PASSWORD) || line.startsWith("FORGED"));
+        assertThat(broker.log())
+                .filteredOn(line -> line.contains("A login from 127.0.0.1 is refused: user '" + user.name()))
+                .hasSize(3);
+        assertThat(broker.log())
+                .noneMatch(
+                        line -> line.contains("hunter2") || line.contains(Http.PASSWORD) || line.startsWith("FORGED"));
     }
 
     @Test
@@ -104,7 +125,10 @@ class ManagedNodeIT {
             assertThat(answer.json().findValuesAsText("resource")).containsExactly("disk");
         }
         assertThat(admin.get("nodes").at("/0/disk_free_alarm").asBoolean()).isTrue();
-        Http.Answer answer = admin.send("POST", "exchanges/%2F/amq.topic/publish", json("{routing_key: '', payload: '', payload_encoding: 'string'}"));
+        Http.Answer answer = admin.send(
+                "POST",
+                "exchanges/%2F/amq.topic/publish",
+                json("{routing_key: '', payload: '', payload_encoding: 'string'}"));
         assertThat(answer.status()).isEqualTo(503);
         assertThat(answer.reason()).endsWith("low on disk");
     }
@@ -117,10 +141,14 @@ class ManagedNodeIT {
         String queue = client.queue();
         String publish = "exchanges/%2F/amq.default/publish";
         Function<Integer, byte[]> ofMegabytes = size -> json("{routing_key: '%s', payload_encoding: 'string'}", queue)
-                .<ObjectNode>deepCopy().put("payload", "é" + "x".repeat(size * 1_000_000) + "你").toString().getBytes(UTF_8);
+                .<ObjectNode>deepCopy()
+                .put("payload", "é" + "x".repeat(size * 1_000_000) + "你")
+                .toString()
+                .getBytes(UTF_8);
         byte[] body = ofMegabytes.apply(7);
         List<CompletableFuture<Integer>> uploads = IntStream.range(0, 16)
-                .mapToObj(i -> CompletableFuture.supplyAsync(() -> admin.send("POST", publish, body).status(), task -> new Thread(task).start()))
+                .mapToObj(i -> CompletableFuture.supplyAsync(
+                        () -> admin.send("POST", publish, body).status(), task -> new Thread(task).start()))
                 .toList();
         List<Integer> statuses = uploads.stream().map(CompletableFuture::join).toList();
         assertThat(statuses).contains(200).isSubsetOf(200, 503);
@@ -129,8 +157,12 @@ class ManagedNodeIT {
 
         client.channel().queuePurge(queue);
         client.publish("", queue, "\0".repeat(16_000_000));
-        HttpRequest.Builder get = admin.request("POST", Http.path("queues", "/", queue, "get"), json("{count: 1, ackmode: 'ack_requeue_false', encoding: 'auto'}"));
-        try (InputStream answer = Http.exchange(get, HttpResponse.BodyHandlers.ofInputStream()).body()) {
+        HttpRequest.Builder get = admin.request(
+                "POST",
+                Http.path("queues", "/", queue, "get"),
+                json("{count: 1, ackmode: 'ack_requeue_false', encoding: 'auto'}"));
+        try (InputStream answer =
+                Http.exchange(get, HttpResponse.BodyHandlers.ofInputStream()).body()) {
             assertThat(answer.transferTo(OutputStream.nullOutputStream())).isGreaterThan(6 * 16_000_000);
         }
     }

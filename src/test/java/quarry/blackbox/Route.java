@@ -14,19 +14,18 @@ import java.util.stream.Stream;
 record Route(String method, String path) {
     /** Found in the broker's classes, so that none can be forgotten. */
     static final List<Route> ALL = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("quarry")
-            .stream()
-            .flatMap(type -> type.getMethods().stream())
-            .filter(method -> method.isMetaAnnotatedWith(HttpMethod.class))
-            .map(JavaMethod::reflect)
-            .map(Route::of)
-            .sorted(Comparator.comparing(Route::path).thenComparing(Route::method))
-            .toList();
+            .withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("quarry").stream()
+                    .flatMap(type -> type.getMethods().stream())
+                    .filter(method -> method.isMetaAnnotatedWith(HttpMethod.class))
+                    .map(JavaMethod::reflect)
+                    .map(Route::of)
+                    .sorted(Comparator.comparing(Route::path).thenComparing(Route::method))
+                    .toList();
 
     private static Route of(Method handler) {
         String method = Stream.of(handler.getAnnotations())
-                .flatMap(annotation -> Stream.ofNullable(annotation.annotationType().getAnnotation(HttpMethod.class)))
+                .flatMap(annotation ->
+                        Stream.ofNullable(annotation.annotationType().getAnnotation(HttpMethod.class)))
                 .findAny()
                 .orElseThrow()
                 .value();

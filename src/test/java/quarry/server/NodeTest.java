@@ -152,7 +152,10 @@ class NodeTest {
     }
 
     private Response callApi(String path) {
-        return given().auth().preemptive().basic("ops", PASSWORD).get("http://127.0.0.1:" + http.getPort() + "/api/" + path);
+        return given().auth()
+                .preemptive()
+                .basic("ops", PASSWORD)
+                .get("http://127.0.0.1:" + http.getPort() + "/api/" + path);
     }
 
     private Response fetch(String path) {

@@ -165,9 +165,8 @@ public final class Calls {
 
     /** The one line that says why a future failed. */
     public static String describe(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException && failure.getCause() != null
-                ? failure.getCause()
-                : failure;
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
         return cause.getMessage() != null ? cause.getMessage() : "no answer came in time";
     }
 }

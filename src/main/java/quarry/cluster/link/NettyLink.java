@@ -97,7 +97,10 @@ final class NettyLink extends SimpleChannelInboundHandler<ByteBuf> implements Li
     @Override
     public void send(byte[] bytes, int offset, int length) {
         checkSize(length);
-        write(channel.alloc().heapBuffer(Integer.BYTES + length).writeInt(length).writeBytes(bytes, offset, length));
+        write(channel.alloc()
+                .heapBuffer(Integer.BYTES + length)
+                .writeInt(length)
+                .writeBytes(bytes, offset, length));
     }
 
     void send(byte[] message) {

@@ -172,11 +172,12 @@ public final class NettyLinks implements Links, AutoCloseable {
 
     /** The peer sends nothing until it is welcome, so no read is under way. */
     private static void move(Channel channel, EventLoop loop, Runnable then) {
-        channel.deregister().addListener(left -> loop.register(channel).addListener(arrived -> {
-            if (arrived.isSuccess()) {
-                then.run();
-            }
-        }));
+        channel.deregister()
+                .addListener(left -> loop.register(channel).addListener(arrived -> {
+                    if (arrived.isSuccess()) {
+                        then.run();
+                    }
+                }));
     }
 
     @Override

@@ -67,7 +67,8 @@ record SharedKey(PrivateKey key, X509Certificate certificate) {
         byte[] always =
                 der(SEQUENCE, der(UTC_TIME, ascii("700101000000Z")), der(GENERALIZED_TIME, ascii("99991231235959Z")));
         byte[] serial = der(INTEGER, new byte[] {1});
-        byte[] claim = der(SEQUENCE, serial, ed25519, name, always, name, pair.getPublic().getEncoded());
+        byte[] claim = der(
+                SEQUENCE, serial, ed25519, name, always, name, pair.getPublic().getEncoded());
 
         Signature signer = Signature.getInstance("Ed25519");
         signer.initSign(pair.getPrivate());

@@ -31,7 +31,8 @@ record Answer(Readiness readiness, AppendEntriesReplyProto reply) {
     static Answer decode(byte[] bytes) {
         try {
             return new Answer(
-                    Readiness.values()[bytes[0]], AppendEntriesReplyProto.parser().parseFrom(bytes, 1, bytes.length - 1));
+                    Readiness.values()[bytes[0]],
+                    AppendEntriesReplyProto.parser().parseFrom(bytes, 1, bytes.length - 1));
         } catch (InvalidProtocolBufferException e) {
             throw new CompletionException(e);
         }

@@ -149,7 +149,8 @@ final class Appender extends LogAppenderBase {
     }
 
     private AppendEntriesRequestProto requestFor(@Nullable TermIndex previous, List<LogEntryProto> entries) {
-        return getLeaderState().newAppendEntriesRequestProto(getFollower(), entries, previous, CallId.getAndIncrement());
+        return getLeaderState()
+                .newAppendEntriesRequestProto(getFollower(), entries, previous, CallId.getAndIncrement());
     }
 
     /** It names no previous entry, so it says nothing about the log and may overtake what does. */

@@ -10,7 +10,8 @@ import quarry.cluster.link.ClusterTls;
 import quarry.message.LogText;
 
 /** @param peers includes this node, whose entry gives the port to listen on */
-public record ClusterSettings(String nodeName, Map<String, Address> peers, String bind, ClusterTls tls, Path dataFolder) {
+public record ClusterSettings(
+        String nodeName, Map<String, Address> peers, String bind, ClusterTls tls, Path dataFolder) {
     public ClusterSettings {
         if (!peers.containsKey(nodeName)) {
             throw new ClusterException("QUARRY_CLUSTER_PEERS must have an entry for this node, and QUARRY_NODE_NAME '"

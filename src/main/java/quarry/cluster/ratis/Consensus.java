@@ -43,8 +43,8 @@ final class Consensus implements AutoCloseable {
         groupId = files.groupId();
         machine = new GroupMachine(member, data, onRoleChange);
         followers = new Followers(member.id);
-        RaftProperties properties =
-                RaftTuning.properties(files.root(), member.roster().homeOf(group).equals(member.id.name()));
+        RaftProperties properties = RaftTuning.properties(
+                files.root(), member.roster().homeOf(group).equals(member.id.name()));
         server = RaftServer.newBuilder()
                 .setServerId(member.id.toPeer().getId())
                 .setGroup(RaftGroup.valueOf(groupId))

@@ -99,7 +99,9 @@ final class Formation {
             Roster roster = folder.roster();
             if (roster.exists()) {
                 verifyMember(id, store);
-            } else if (store.isMember() && !folder.isRestored() && !store.records().isEmpty()) {
+            } else if (store.isMember()
+                    && !folder.isRestored()
+                    && !store.records().isEmpty()) {
                 throw new DamageException("its list of the cluster's members is missing");
             } else {
                 roster = store.holdsData() ? foundOnData(id, store) : foundOrJoin(id);
@@ -184,7 +186,8 @@ final class Formation {
     private List<String> obstaclesToFounding(Survey survey) {
         Stream<String> objections = survey.reports().values().stream()
                 .filter(report -> !report.id().name().equals(settings.nodeName()))
-                .flatMap(report -> objectionTo(report).map(text -> "node " + report.id().name() + text).stream());
+                .flatMap(report ->
+                        objectionTo(report).map(text -> "node " + report.id().name() + text).stream());
         return Stream.concat(survey.silences().values().stream(), objections).toList();
     }
 
@@ -221,7 +224,8 @@ final class Formation {
     private Roster foundAlone(MemberId id, MemberStore store) {
         SortedMap<Integer, byte[]> records = store.records();
         int groupCount = records.isEmpty() ? 0 : records.lastKey() + 1;
-        List<ReplicaRecord> copies = records.values().stream().map(ReplicaRecord::decode).toList();
+        List<ReplicaRecord> copies =
+                records.values().stream().map(ReplicaRecord::decode).toList();
         if (copies.size() < groupCount
                 || copies.stream()
                         .anyMatch(copy -> copy.condition() == Condition.PARTIAL
@@ -250,7 +254,8 @@ final class Formation {
             if (!rosters.isEmpty() && rosters.stream().allMatch(survey::everyGroupIsLed)) {
                 break;
             }
-            rosters.forEach(roster -> roster.seats().forEach(seat -> peers.hints.put(seat.id().name(), seat.address())));
+            rosters.forEach(roster ->
+                    roster.seats().forEach(seat -> peers.hints.put(seat.id().name(), seat.address())));
             pause("Waiting for the other nodes to show that they hold the cluster's data");
         }
         LOG.warnf("Moved the data to %s, which you may delete once this node has been rebuilt", folder.setAside());

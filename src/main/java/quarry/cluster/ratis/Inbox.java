@@ -55,13 +55,19 @@ final class Inbox {
         if (!appending.compareAndSet(false, true)) {
             return CompletableFuture.failedFuture(new ClusterException("earlier entries are still being written"));
         }
-        return pass(admit(request) ? request : request.toBuilder().clearEntries().build(), readiness())
+        return pass(
+                        admit(request)
+                                ? request
+                                : request.toBuilder().clearEntries().build(),
+                        readiness())
                 .whenComplete((answer, failure) -> appending.set(false));
     }
 
     private CompletableFuture<Answer> pass(AppendEntriesRequestProto request, Readiness readiness) {
         try {
-            return division.getRaftServer().appendEntriesAsync(request).thenApply(reply -> new Answer(readiness, reply));
+            return division.getRaftServer()
+                    .appendEntriesAsync(request)
+                    .thenApply(reply -> new Answer(readiness, reply));
         } catch (IOException | RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }

@@ -43,10 +43,12 @@ final class Leaders {
 
     private CompletableFuture<byte[]> ask(int group, Operation operation, byte[] body, long deadlineNanos) {
         if (System.nanoTime() - deadlineNanos > 0 || member.isStopping()) {
-            return CompletableFuture.failedFuture(new ClusterException("this node cannot reach a majority of the cluster"));
+            return CompletableFuture.failedFuture(
+                    new ClusterException("this node cannot reach a majority of the cluster"));
         }
         return leaderOf(group)
-                .map(leader -> askOnce(new Question(group, leader, operation, member.peers.call(leader, operation, group, body))))
+                .map(leader -> askOnce(
+                        new Question(group, leader, operation, member.peers.call(leader, operation, group, body))))
                 .orElseGet(() -> CompletableFuture.completedFuture(ASK_AGAIN))
                 .thenCompose(answer -> answer.length > 0
                         ? CompletableFuture.completedFuture(answer)
@@ -88,17 +90,19 @@ final class Leaders {
     /** Completes when this node has applied all that the group had committed at the call. */
     CompletableFuture<?> catchUp(int group) {
         byte[] asker = new ByteWriter().writeText(member.id.toString()).finish();
-        return ask(group, Operation.READ_INDEX, asker).thenCompose(answer -> replicas.consensusOf(group)
-                .orElseThrow(() -> behind(group))
-                .machine
-                .whenApplied(new ByteReader(answer).readLong())
-                .orTimeout(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
-                .handle((index, failure) -> {
-                    if (failure != null || !replicas.find(group).orElseThrow().data.isWhole()) {
-                        throw behind(group);
-                    }
-                    return index;
-                }));
+        return ask(group, Operation.READ_INDEX, asker)
+                .thenCompose(answer -> replicas.consensusOf(group)
+                        .orElseThrow(() -> behind(group))
+                        .machine
+                        .whenApplied(new ByteReader(answer).readLong())
+                        .orTimeout(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+                        .handle((index, failure) -> {
+                            if (failure != null
+                                    || !replicas.find(group).orElseThrow().data.isWhole()) {
+                                throw behind(group);
+                            }
+                            return index;
+                        }));
     }
 
     private static ClusterException behind(int group) {

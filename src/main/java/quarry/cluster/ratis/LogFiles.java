@@ -51,7 +51,8 @@ record LogFiles(Path root, int group) {
         }
         try (RaftStorage storage = RaftStorage.newBuilder()
                 .setDirectory(home().toFile())
-                .setOption(Files.exists(voteFile()) ? RaftStorage.StartupOption.RECOVER : RaftStorage.StartupOption.FORMAT)
+                .setOption(
+                        Files.exists(voteFile()) ? RaftStorage.StartupOption.RECOVER : RaftStorage.StartupOption.FORMAT)
                 .setStorageFreeSpaceMin(SizeInBytes.ZERO)
                 .build()) {
             storage.initialize();

@@ -30,10 +30,11 @@ final class LogTrimmer implements Runnable {
     public void run() {
         for (Replica replica : replicas.all()) {
             try {
-                replica.consensus().ifPresent(consensus -> lastToDrop(replica, consensus).ifPresent(index -> {
-                    member.store.flush();
-                    consensus.log().purge(index);
-                }));
+                replica.consensus()
+                        .ifPresent(consensus -> lastToDrop(replica, consensus).ifPresent(index -> {
+                            member.store.flush();
+                            consensus.log().purge(index);
+                        }));
             } catch (StoreException | IllegalArgumentException | IllegalStateException e) {
                 LOG.debug("A replica or the store closed while its log was trimmed", e);
             }
@@ -45,7 +46,8 @@ final class LogTrimmer implements Runnable {
         long bytes = segments.stream().mapToLong(Segment::bytes).sum();
         long end = consensus.log().getNextIndex();
         OptionalLong last = OptionalLong.empty();
-        if (segments.isEmpty() || (bytes < 2 * KEPT_BYTES && end - segments.get(0).firstIndex() < 2 * KEPT_ENTRIES)) {
+        if (segments.isEmpty()
+                || (bytes < 2 * KEPT_BYTES && end - segments.get(0).firstIndex() < 2 * KEPT_ENTRIES)) {
             return last;
         }
         long applied = replica.data.record().mark().index();

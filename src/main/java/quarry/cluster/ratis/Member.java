@@ -63,7 +63,9 @@ final class Member {
     }
 
     boolean wantsToLead(int group) {
-        return hasJoined() && !abstaining.getAsBoolean() && roster().replicasOf(group).contains(id);
+        return hasJoined()
+                && !abstaining.getAsBoolean()
+                && roster().replicasOf(group).contains(id);
     }
 
     void stop() {

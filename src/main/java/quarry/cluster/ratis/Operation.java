@@ -28,5 +28,4 @@ enum Operation {
     int code() {
         return ordinal();
     }
-
 }

@@ -136,13 +136,14 @@ public final class RatisCluster implements Cluster, AutoCloseable {
 
     /** Completes when this node's store has all that any group had committed at the call, as a backup needs. */
     public CompletableFuture<Void> catchUpWithEveryGroup() {
-        return catchUp().thenCompose(current -> ask(member -> {
-            if (members().size() > Roster.MAX_REPLICAS) {
-                throw new ClusterException("no node holds every queue in a cluster of more than five");
-            }
-            return CompletableFuture.allOf(
-                    dataGroups().stream().map(member.leaders::catchUp).toArray(CompletableFuture<?>[]::new));
-        }));
+        return catchUp()
+                .thenCompose(current -> ask(member -> {
+                    if (members().size() > Roster.MAX_REPLICAS) {
+                        throw new ClusterException("no node holds every queue in a cluster of more than five");
+                    }
+                    return CompletableFuture.allOf(
+                            dataGroups().stream().map(member.leaders::catchUp).toArray(CompletableFuture<?>[]::new));
+                }));
     }
 
     @Override

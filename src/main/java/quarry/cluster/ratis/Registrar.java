@@ -38,7 +38,8 @@ final class Registrar {
                     && !roster.removed().contains(name)
                     && !roster.ids().contains(report.id())
                     && knowsCluster(report)) {
-                admit(new Seat(report.id(), roster.seatOf(name).map(Seat::address).orElse(report.address())));
+                admit(new Seat(
+                        report.id(), roster.seatOf(name).map(Seat::address).orElse(report.address())));
             }
         }
         // A group that counted on a node which never arrives might have no majority.
@@ -64,7 +65,9 @@ final class Registrar {
     private void admit(Seat seat) {
         boolean returns = member.roster().seatOf(seat.id().name()).isPresent();
         commit(member.roster().with(seat));
-        LOG.infof(returns ? "Node %s is back without its data, and will be rebuilt" : "Node %s is joining", seat.id().name());
+        LOG.infof(
+                returns ? "Node %s is back without its data, and will be rebuilt" : "Node %s is joining",
+                seat.id().name());
     }
 
     synchronized void add(String name, Address address) {
@@ -75,7 +78,8 @@ final class Registrar {
                 commit(member.roster().with(seat));
             }
         } else if (report.standing() != Standing.EMPTY) {
-            throw new ClusterException("node " + name + " holds data, and only a node with an empty data folder can join");
+            throw new ClusterException(
+                    "node " + name + " holds data, and only a node with an empty data folder can join");
         } else if (!knowsCluster(report)) {
             throw new ClusterException("the QUARRY_CLUSTER_PEERS of node " + name + " names no member of this cluster");
         } else {
@@ -106,7 +110,8 @@ final class Registrar {
         Survey survey = member.peers.survey().join();
         List<MemberId> running = next.ids().stream().filter(survey::isRunning).toList();
         if (next.seats().isEmpty()
-                || !next.groupNumbers().stream().allMatch(group -> Followers.isMajority(running, next.replicasOf(group)))) {
+                || !next.groupNumbers().stream()
+                        .allMatch(group -> Followers.isMajority(running, next.replicasOf(group)))) {
             throw new ClusterException("without node " + name + ", too few of the cluster's nodes would be running");
         }
         commit(next);

@@ -121,7 +121,9 @@ final class Replica {
         ensureRunning();
         LOG.infof(
                 "Received a snapshot of group %d: %d MB in %d s",
-                group, arrived.bytes / 1_000_000, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - arrived.startNanos));
+                group,
+                arrived.bytes / 1_000_000,
+                TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - arrived.startNanos));
     }
 
     private Arrival arrivalOf(long transfer) {
@@ -141,7 +143,9 @@ final class Replica {
 
     /** Gives the disk space back, unless this replica knows of a later configuration than the one that left it out. */
     synchronized void dropIfLeftOutAt(long configurationIndex) throws IOException {
-        if (consensus().filter(run -> run.configurationIndex() <= configurationIndex).isPresent()) {
+        if (consensus()
+                .filter(run -> run.configurationIndex() <= configurationIndex)
+                .isPresent()) {
             stop();
             arrival = null;
             data.erase();

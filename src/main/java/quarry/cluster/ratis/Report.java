@@ -58,6 +58,7 @@ record Report(MemberId id, Standing standing, Address address, List<String> list
     }
 
     private static Lead readLead(ByteReader in) {
-        return new Lead(in.readShort(), in.readLong(), Lists.readIds(in), Lists.readIds(in), in.readLong(), in.readLong());
+        return new Lead(
+                in.readShort(), in.readLong(), Lists.readIds(in), Lists.readIds(in), in.readLong(), in.readLong());
     }
 }

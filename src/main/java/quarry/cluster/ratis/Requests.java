@@ -63,16 +63,21 @@ final class Requests {
         return CompletableFuture.completedFuture(Answer.NO_REPLICA.encode());
     }
 
-    private byte[] answerBlocking(Operation operation, int group, byte[] body) throws IOException, InterruptedException {
+    private byte[] answerBlocking(Operation operation, int group, byte[] body)
+            throws IOException, InterruptedException {
         ByteReader fields = new ByteReader(body);
         switch (operation) {
             case VOTE -> {
                 var request = RequestVoteRequestProto.parseFrom(body);
-                return serverFor(group, request.getServerRequest()).requestVote(request).toByteArray();
+                return serverFor(group, request.getServerRequest())
+                        .requestVote(request)
+                        .toByteArray();
             }
             case START_ELECTION -> {
                 var request = StartLeaderElectionRequestProto.parseFrom(body);
-                return serverFor(group, request.getServerRequest()).startLeaderElection(request).toByteArray();
+                return serverFor(group, request.getServerRequest())
+                        .startLeaderElection(request)
+                        .toByteArray();
             }
             case BEGIN_SNAPSHOT -> {
                 return replicas.getOrAdd(group, ReplicaRecord.NOTHING).beginSnapshot(fields);

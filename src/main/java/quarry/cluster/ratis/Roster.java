@@ -95,7 +95,8 @@ record Roster(String clusterId, long version, List<Seat> seats, List<String> rem
     }
 
     Roster without(String name) {
-        List<String> nowRemoved = Stream.concat(removed.stream(), Stream.of(name)).toList();
+        List<String> nowRemoved =
+                Stream.concat(removed.stream(), Stream.of(name)).toList();
         return new Roster(clusterId, version + 1, othersThan(name).toList(), nowRemoved, groups);
     }
 

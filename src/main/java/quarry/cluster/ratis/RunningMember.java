@@ -26,7 +26,8 @@ final class RunningMember {
     final Requests requests;
 
     private final Watch watch;
-    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2, Threads.named("cluster-watch"));
+    private final ScheduledExecutorService threads =
+            Executors.newScheduledThreadPool(2, Threads.named("cluster-watch"));
 
     RunningMember(Member member, ClusterSettings settings) {
         this.member = member;
@@ -79,7 +80,8 @@ final class RunningMember {
     }
 
     private void changeRoster(Operation operation, ByteWriter request) throws IOException {
-        byte[] roster = leaders.ask(Keys.DEFINITIONS_GROUP, operation, request.finish()).join();
+        byte[] roster =
+                leaders.ask(Keys.DEFINITIONS_GROUP, operation, request.finish()).join();
         member.learn(Roster.decode(new ByteReader(roster)));
     }
 

@@ -39,10 +39,10 @@ final class SnapshotSender {
             }
             // From here on, the log is kept for the follower.
             appender.resumeAt(record.mark().index() + 1);
-            ByteWriter offer = header()
-                    .writeText(follower.id.toString())
+            ByteWriter offer = header().writeText(follower.id.toString())
                     .writeLong(appender.getRaftLog().getStartIndex());
-            byte[] answer = appender.await(call(Operation.BEGIN_SNAPSHOT, record.mark().writeTo(offer)));
+            byte[] answer =
+                    appender.await(call(Operation.BEGIN_SNAPSHOT, record.mark().writeTo(offer)));
             if (answer.length > 0) {
                 appender.resumeAt(new ByteReader(answer).readLong() + 1);
                 return;

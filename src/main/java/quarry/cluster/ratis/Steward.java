@@ -153,7 +153,9 @@ final class Steward {
         Term ending = term;
         if (ending != null) {
             if (ending.store != null) {
-                succeeds(CompletableFuture.anyOf(member.leadership.ending(replica.group), ending.session.over), ENDING_MILLIS);
+                succeeds(
+                        CompletableFuture.anyOf(member.leadership.ending(replica.group), ending.session.over),
+                        ENDING_MILLIS);
             }
             ending.session.endWhenApplied(DRAIN_MILLIS);
             endTerm();

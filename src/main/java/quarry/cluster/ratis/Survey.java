@@ -32,8 +32,8 @@ record Survey(Map<String, Report> reports, Map<String, String> silences) {
     /** A node that has not noticed the end of its term may still claim to lead. */
     private Optional<Map.Entry<String, Lead>> latestClaim(Roster roster, int group) {
         return from(roster.clusterId())
-                .flatMap(report ->
-                        report.leads().stream().map(lead -> Map.entry(report.id().name(), lead)))
+                .flatMap(report -> report.leads().stream()
+                        .map(lead -> Map.entry(report.id().name(), lead)))
                 .filter(claim -> claim.getValue().group() == group)
                 .max(Comparator.comparingLong(claim -> claim.getValue().term()));
     }
@@ -85,7 +85,7 @@ record Survey(Map<String, Report> reports, Map<String, String> silences) {
                         MemberId.names(claim.getValue().replicas()),
                         MemberId.names(claim.getValue().current()),
                         claim.getValue().logBytes()))
-                .orElseGet(() ->
-                        new ClusterStatus.Group(group, null, 0, MemberId.names(roster.replicasOf(group)), List.of(), 0));
+                .orElseGet(() -> new ClusterStatus.Group(
+                        group, null, 0, MemberId.names(roster.replicasOf(group)), List.of(), 0));
     }
 }

@@ -54,7 +54,9 @@ final class TermStore implements Store {
     private List<Request> gather() throws InterruptedException {
         List<Request> requests = new ArrayList<>();
         long bytes = 0;
-        for (Request next = mailbox.take(); next != null; next = bytes < Session.MAX_PART_BYTES ? mailbox.poll() : null) {
+        for (Request next = mailbox.take();
+                next != null;
+                next = bytes < Session.MAX_PART_BYTES ? mailbox.poll() : null) {
             requests.add(next);
             bytes += next.batch.valueBytes();
         }

@@ -78,12 +78,17 @@ final class Watch implements Runnable {
     @SuppressWarnings("NullAway") // A future of Void completes with null.
     private void noteIfJoined(Replica definitions) throws IOException, InterruptedException {
         if (definitions.data.isWhole()
-                && definitions.consensus().filter(run -> run.voters().contains(member.id)).isPresent()) {
+                && definitions
+                        .consensus()
+                        .filter(run -> run.voters().contains(member.id))
+                        .isPresent()) {
             // A snapshot that has just been finished is loaded before this returns.
             definitions.ensureRunning();
             LOG.infof(
                     "Node %s is a member of cluster %s, whose nodes are %s",
-                    member.id.name(), member.roster().clusterId(), String.join(", ", member.roster().names()));
+                    member.id.name(),
+                    member.roster().clusterId(),
+                    String.join(", ", member.roster().names()));
             member.joined.complete(null);
         }
     }
@@ -127,15 +132,18 @@ final class Watch implements Runnable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The next round sees whether it worked.
     private void reconfigure(Consensus consensus, Survey survey) {
-        if (!consensus.isReadyLeader() || !consensus.isSettled() || nextVoters(consensus, survey).isEmpty()) {
+        if (!consensus.isReadyLeader()
+                || !consensus.isSettled()
+                || nextVoters(consensus, survey).isEmpty()) {
             return;
         }
         // An old roster would undo what a later one has brought about.
         leaders.catchUp(Keys.DEFINITIONS_GROUP).join();
-        nextVoters(consensus, survey).ifPresent(voters -> consensus.reconfigure(voters).thenRun(() -> {
-            LOG.infof("Group %d is now kept on %s", consensus.group, String.join(", ", MemberId.names(voters)));
-            member.watchBell.ring();
-        }));
+        nextVoters(consensus, survey)
+                .ifPresent(voters -> consensus.reconfigure(voters).thenRun(() -> {
+                    LOG.infof("Group %d is now kept on %s", consensus.group, String.join(", ", MemberId.names(voters)));
+                    member.watchBell.ring();
+                }));
     }
 
     /** One node at a time, and additions first. A leader that has to go hands over, and its successor removes it. */

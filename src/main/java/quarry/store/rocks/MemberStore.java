@@ -186,8 +186,9 @@ public final class MemberStore implements AutoCloseable {
         private final Snapshot moment = database.rocks().getSnapshot();
         private final Slice end;
         private final ReadOptions options;
-        private List<Family> familiesLeft =
-                Stream.of(Family.values()).filter(family -> family != Family.SPILL).toList();
+        private List<Family> familiesLeft = Stream.of(Family.values())
+                .filter(family -> family != Family.SPILL)
+                .toList();
         private byte[] nextKey;
 
         private View(int group) {

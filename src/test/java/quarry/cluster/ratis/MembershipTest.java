@@ -48,7 +48,8 @@ class MembershipTest {
     private void assertFilled(String name) {
         await(cluster.node(name).joined);
         cluster.assertHolds(name, 1, Map.of("message", VALUE));
-        eventually().untilAsserted(() -> assertThat(cluster.node(name).definitions).contains("orders"));
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.node(name).definitions).contains("orders"));
     }
 
     private void runAsSingleNode(String name) {
@@ -95,7 +96,11 @@ class MembershipTest {
         cluster.awaitSettled("abc");
 
         cluster.stop("b");
-        Files.delete(new MemberFolder(cluster.folderOf("b")).logOf(1).segments().get(0).path());
+        Files.delete(new MemberFolder(cluster.folderOf("b"))
+                .logOf(1)
+                .segments()
+                .get(0)
+                .path());
         cluster.start("b", "abc");
         cluster.awaitSettled("abc");
 
@@ -105,7 +110,9 @@ class MembershipTest {
         cluster.awaitSettled("abc");
 
         List.of("a", "b", "c").forEach(this::assertFilled);
-        assertThat(setAsideIn("b")).singleElement().satisfies(aside -> assertThat(aside.resolve("store")).isNotEmptyDirectory());
+        assertThat(setAsideIn("b"))
+                .singleElement()
+                .satisfies(aside -> assertThat(aside.resolve("store")).isNotEmptyDirectory());
         assertThat(setAsideIn("c")).hasSize(1);
     }
 
@@ -128,7 +135,9 @@ class MembershipTest {
         cluster.form("x");
         cluster.write(1, "theirs", VALUE);
         cluster.define("x", "ours");
-        assertThatThrownBy(() -> await(cluster.node("a").cluster.addNode("x", cluster.addressOf("x").toString())))
+        assertThatThrownBy(() -> await(cluster.node("a")
+                        .cluster
+                        .addNode("x", cluster.addressOf("x").toString())))
                 .hasMessageContaining("holds data");
 
         cluster.stop("x");
@@ -150,7 +159,10 @@ class MembershipTest {
         assertThatThrownBy(() -> await(asked.removeNode("c"))).hasMessageContaining("no node named c");
 
         TestNode added = cluster.start("c", "abc");
-        eventually().ignoreExceptions().untilAsserted(() -> await(asked.addNode("c", cluster.addressOf("c").toString())));
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(
+                        () -> await(asked.addNode("c", cluster.addressOf("c").toString())));
         assertThat(asked.dataGroups()).containsExactly(1, 2, 3);
         assertFilled("c");
 
@@ -162,7 +174,9 @@ class MembershipTest {
 
         FileTrees.delete(cluster.folderOf("a"));
         TestNode wiped = cluster.start("a", "abc");
-        eventually().during(Duration.ofMillis(1500)).until(() -> !asked.members().contains("a"));
+        eventually()
+                .during(Duration.ofMillis(1500))
+                .until(() -> !asked.members().contains("a"));
         await(asked.addNode("a", cluster.addressOf("a").toString()));
         assertFilled(wiped.name);
     }
@@ -204,7 +218,9 @@ class MembershipTest {
         cluster.start("f", "af");
         eventually()
                 .ignoreExceptions()
-                .untilAsserted(() -> await(cluster.node("a").cluster.addNode("f", cluster.addressOf("f").toString())));
+                .untilAsserted(() -> await(cluster.node("a")
+                        .cluster
+                        .addNode("f", cluster.addressOf("f").toString())));
         cluster.awaitSettled("abcdef");
         cluster.assertHolds("f", 2, Map.of("message", VALUE));
         cluster.assertHolds("a", 2, Map.of());

@@ -90,7 +90,9 @@ class ReplicationTest {
         List<String> kept = List.copyOf(second.read(Family.CHUNKS, 1).keySet());
         assertThat(kept)
                 .hasSizeGreaterThanOrEqualTo(acknowledged.get())
-                .isEqualTo(IntStream.range(0, kept.size()).mapToObj("%03d"::formatted).toList());
+                .isEqualTo(IntStream.range(0, kept.size())
+                        .mapToObj("%03d"::formatted)
+                        .toList());
 
         Store lonely = second.led.get(1);
         cluster.stop("abc".replace(first.name, "").replace(second.name, ""));
@@ -136,7 +138,11 @@ class ReplicationTest {
             cluster.write(1, "backlog " + i, expected.get("backlog " + i));
         }
         eventually()
-                .until(() -> await(cluster.node("a").cluster.status()).groups().get(1).logBytes() < 40 * MIB);
+                .until(() -> await(cluster.node("a").cluster.status())
+                                .groups()
+                                .get(1)
+                                .logBytes()
+                        < 40 * MIB);
 
         CompletableFuture<Void> joined = cluster.start("c", "abc").joined;
         for (int i = 0; !joined.isDone() || !cluster.node("c").led.containsKey(3); i++) {

@@ -36,7 +36,8 @@ final class TestCluster implements AutoCloseable {
 
     private static final ClusterTls TLS = ClusterTls.fromSecret("the secret of all test clusters");
 
-    private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setPreferNativeTransport(true));
+    private final Vertx vertx =
+            Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setPreferNativeTransport(true));
     private final Path folder;
     private final Map<String, Address> addresses = new TreeMap<>();
     private final Map<String, TestNode> nodes = new ConcurrentSkipListMap<>();
@@ -60,7 +61,8 @@ final class TestCluster implements AutoCloseable {
     /** Below the range of outgoing connections, which could take the port while its node is down. */
     private static int freePort() {
         while (true) {
-            try (var socket = new ServerSocket(new Random().nextInt(20_000, 32_000), 1, InetAddress.getLoopbackAddress())) {
+            try (var socket =
+                    new ServerSocket(new Random().nextInt(20_000, 32_000), 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (BindException taken) {
                 continue;
@@ -135,14 +137,21 @@ final class TestCluster implements AutoCloseable {
     }
 
     void define(String through, String word) {
-        eventually().ignoreExceptions().untilAsserted(() -> await(node(through).cluster.propose(word.getBytes(UTF_8))));
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(() -> await(node(through).cluster.propose(word.getBytes(UTF_8))));
     }
 
     void assertHolds(String name, int group, Map<String, byte[]> expected) {
         eventually()
-                .untilAsserted(() ->
-                        assertThat(node(name).read(Family.CHUNKS, group).keySet()).isEqualTo(expected.keySet()));
-        node(name).read(Family.CHUNKS, group).forEach((key, value) -> assertThat(Arrays.mismatch(value, expected.get(key))).as(key).isEqualTo(-1));
+                .untilAsserted(
+                        () -> assertThat(node(name).read(Family.CHUNKS, group).keySet())
+                                .isEqualTo(expected.keySet()));
+        node(name)
+                .read(Family.CHUNKS, group)
+                .forEach((key, value) -> assertThat(Arrays.mismatch(value, expected.get(key)))
+                        .as(key)
+                        .isEqualTo(-1));
     }
 
     @Override

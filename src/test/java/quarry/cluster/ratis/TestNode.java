@@ -45,7 +45,9 @@ final class TestNode implements DefinitionsLog, Leadership {
     }
 
     static <T> T await(CompletableFuture<T> future) {
-        return future.copy().orTimeout(TestCluster.PATIENCE.toSeconds(), SECONDS).join();
+        return future.copy()
+                .orTimeout(TestCluster.PATIENCE.toSeconds(), SECONDS)
+                .join();
     }
 
     /** What this node's own store holds of a group. */
@@ -60,8 +62,8 @@ final class TestNode implements DefinitionsLog, Leadership {
             reader.forEachWithPrefix(
                     family,
                     key(group, ""),
-                    (key, value) ->
-                            entries.put(new String(key, Keys.GROUP_BYTES, key.length - Keys.GROUP_BYTES, UTF_8), value));
+                    (key, value) -> entries.put(
+                            new String(key, Keys.GROUP_BYTES, key.length - Keys.GROUP_BYTES, UTF_8), value));
             result.complete(entries);
         });
         return result;

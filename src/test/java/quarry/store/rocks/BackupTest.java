@@ -158,7 +158,8 @@ class BackupTest {
 
         try (RocksStore store = open(target)) {
             assertThat(checkpoints).doesNotExist();
-            List<Backup> unread = Stream.generate(store.backups()::take).limit(4).toList();
+            List<Backup> unread =
+                    Stream.generate(store.backups()::take).limit(4).toList();
             assertThatThrownBy(store.backups()::take).hasMessageContaining("4 backups are under way");
             for (Backup backup : unread) {
                 backup.nextPiece();
