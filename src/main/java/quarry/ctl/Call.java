@@ -1,6 +1,5 @@
 package quarry.ctl;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -113,20 +112,27 @@ final class Call implements AutoCloseable {
         });
     }
 
-    /** Also finds the only node on a host by {@code rabbit@HOST}, its name under RabbitMQ. */
+    /** Also knows a node by {@code rabbit@HOST}, its name under RabbitMQ. */
     private String member(Api connected, String name) {
         List<String> members = Json.elements(connected.get(route("nodes")))
-                .map(member -> member.path("name"))
-                .map(JsonNode::asText)
+                .map(member -> member.path("name").asText())
                 .toList();
+        if (members.contains(name)) {
+            return name;
+        }
         List<String> onHost = members.stream()
-                .filter(member -> name.equals("rabbit@" + member.substring(member.indexOf('@') + 1)))
+                .filter(member -> name.equals("rabbit@" + hostOf(member)))
                 .toList();
-        return Optional.of(name)
-                .filter(members::contains)
-                .or(() -> onHost.size() == 1 ? Optional.of(onHost.get(0)) : Optional.empty())
-                .orElseThrow(() -> Exit.UNAVAILABLE.because(
-                        "the broker at %s has no node '%s', only %s; --url chooses another broker"
-                                .formatted(connected.address(), name, String.join(", ", members))));
+        if (onHost.size() != 1) {
+            throw Exit.UNAVAILABLE.because("the broker at %s has no node '%s', only %s; --url chooses another broker"
+                    .formatted(connected.address(), name, String.join(", ", members)));
+        }
+        return onHost.get(0);
+    }
+
+    /** A node that was given no name is on "localhost", which scripts know by this machine's name. */
+    private String hostOf(String member) {
+        String host = member.substring(member.indexOf('@') + 1);
+        return host.equals("localhost") ? terminal.variable("HOSTNAME").orElse(host) : host;
     }
 }

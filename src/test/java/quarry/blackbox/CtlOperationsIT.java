@@ -229,6 +229,8 @@ class CtlOperationsIT {
         ctl.ok("await_startup");
         ctl.ok("wait", "/var/run/quarry.pid");
         ctl.ok("await_online_nodes", 1);
+        ctl.withVariable("HOSTNAME", "box").ok("-n", "rabbit@box", "ping");
+        ctl.withVariable("HOSTNAME", "box").fails(69, "-n", "rabbit@other", "ping");
         ctl.ok("set_cluster_name", "shop");
 
         JsonNode status = ctl.json("status");
