@@ -12,6 +12,9 @@ public sealed interface Itinerary {
 
     String source();
 
+    /** A queue that the user must be able to publish to before any message is touched. */
+    String destination();
+
     /** Throws a {@code BrokerException} for a message that has nowhere to go. */
     Leg legOf(Message message);
 
@@ -39,6 +42,12 @@ public sealed interface Itinerary {
 
     /** Each dead letter to the queue where it died last, with the address that it had there. */
     record Redrive(String source) implements Itinerary {
+        /** The real ones are not known yet, but the permission is the same for all. */
+        @Override
+        public String destination() {
+            return source;
+        }
+
         @Override
         public Leg legOf(Message message) {
             LastDeath death = DeadLetters.lastDeathOf(message);

@@ -75,6 +75,7 @@ public final class Transfer {
 
     /** A refusal on the way tells how many messages had been moved by then. The others are still in their queue. */
     public Future<Result> run() {
+        channel.publisher().checkMayPublishTo(itinerary.destination());
         channel.selectTransactions();
         next();
         return ended.future()

@@ -62,6 +62,9 @@ public final class DeadLetters {
     /** One entry for each queue and reason, the most recent first. */
     private List<FieldValue> history(Message message, FieldValue reason, long nowMillis) {
         List<FieldValue> deaths = deathsOf(message);
+        if (message.isMoved()) {
+            forgetWayFromHere(deaths);
+        }
         for (int i = 0; i < deaths.size(); i++) {
             FieldTable death = deaths.get(i).asTable();
             if (queue.equals(death.get(QUEUE)) && reason.equals(death.get(REASON))) {
@@ -76,6 +79,13 @@ public final class DeadLetters {
         }
         deaths.add(0, FieldValue.of(firstDeath(message, reason, nowMillis)));
         return deaths;
+    }
+
+    /** A message that an operator brought back may take the same way again, which would otherwise count as a loop. */
+    private void forgetWayFromHere(List<FieldValue> deaths) {
+        int here = deaths.stream().map(death -> death.asTable().get(QUEUE)).toList().indexOf(queue);
+        deaths.subList(0, Math.max(here, 0))
+                .removeIf(death -> !REJECTED.equals(death.asTable().get(REASON)));
     }
 
     private FieldTable firstDeath(Message message, FieldValue reason, long nowMillis) {
