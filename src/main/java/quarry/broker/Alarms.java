@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.report.NodeReport;
 
@@ -26,6 +26,7 @@ public final class Alarms {
     private final Set<Resource> raised = EnumSet.noneOf(Resource.class);
     private final Map<Resource, NodeReport.Level> levels = new EnumMap<>(Resource.class);
     private final Events events;
+    private Set<Resource> elsewhere = Set.of();
     private volatile @Nullable String reason;
 
     Alarms(List<Sessions> sessions, Events events) {
@@ -55,9 +56,25 @@ public final class Alarms {
         if (raised.remove(resource)) {
             describe();
             events.announce("alarm.cleared", "source", resource);
-            if (raised.isEmpty()) {
-                sessions.forEach(ofLoop -> ofLoop.loop.execute(ofLoop::alarmsCleared));
-            }
+        }
+    }
+
+    /** A message may go to a queue on any node, so an alarm on one blocks the publishers of all. */
+    synchronized void setElsewhere(Set<Resource> resources) {
+        if (!resources.equals(elsewhere)) {
+            elsewhere = resources;
+            describe();
+        }
+    }
+
+    synchronized Set<Resource> raisedHere() {
+        return Set.copyOf(raised);
+    }
+
+    /** Lets blocked publishers ask again, unless an alarm would only block them anew. */
+    void wakePublishers() {
+        if (reason == null) {
+            sessions.forEach(ofLoop -> ofLoop.loop.execute(ofLoop::alarmsCleared));
         }
     }
 
@@ -70,9 +87,13 @@ public final class Alarms {
     }
 
     private void describe() {
-        reason = raised.isEmpty()
-                ? null
-                : raised.stream().map(Resource::toString).collect(Collectors.joining(" & ", "low on ", ""));
+        List<String> all = Stream.concat(raised.stream(), elsewhere.stream())
+                .distinct()
+                .sorted()
+                .map(Resource::toString)
+                .toList();
+        reason = all.isEmpty() ? null : "low on " + String.join(" & ", all);
+        wakePublishers();
     }
 
     /** What publishers are told, or null while all is well. */

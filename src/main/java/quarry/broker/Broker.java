@@ -1,24 +1,19 @@
 package quarry.broker;
 
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.report.ClientInfo;
 import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;
 import quarry.broker.report.NodeReport;
+import quarry.cluster.Cluster;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
-import quarry.queue.QueueCore;
-import quarry.store.Batch;
 import quarry.store.Store;
-import quarry.store.StoreException;
-import quarry.store.StoreReader;
-import quarry.topology.Catalog;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
 import quarry.topology.Schema;
@@ -26,8 +21,7 @@ import quarry.topology.User;
 
 /** One broker. Protocols log their clients in here and open a {@link Session} for each. */
 public final class Broker {
-    /** A dead letter needs three: to reach its target, for the target's write, and for its source's. */
-    private static final int SHUTDOWN_ROUNDS = 3;
+    private static final String SINGLE_NODE_NAME = "quarry@localhost";
 
     private final Node node;
     private final Logins logins;
@@ -41,44 +35,42 @@ public final class Broker {
 
     /** Completes when the broker is ready for sessions. No message is read for that, however many there are. */
     public static Future<Broker> start(Vertx vertx, Store store, BrokerSettings settings) {
-        Broker broker = new Broker(new Node(new Loops(vertx), store, settings));
+        return start(new Node(SINGLE_NODE_NAME, new Loops(vertx), store, settings, Alone::new), settings);
+    }
+
+    /** Completes when the node has joined its cluster, which takes a majority of it. */
+    public static Future<Broker> start(
+            Vertx vertx, Store store, BrokerSettings settings, Cluster cluster, QueuePlacement placement) {
+        return start(
+                new Node(
+                        cluster.nodeName(),
+                        new Loops(vertx),
+                        store,
+                        settings,
+                        node -> new Member(node, cluster, placement)),
+                settings);
+    }
+
+    private static Future<Broker> start(Node node, BrokerSettings settings) {
         String name = settings.defaultUser();
         User user = name == null
                 ? null
                 : User.withPassword(name, settings.defaultPassword(), List.of(User.Role.ADMINISTRATOR.tag()));
-        return broker.read(broker::recover)
-                .compose(Function.identity())
-                .compose(done -> broker.eraseDeletedQueues())
-                .compose(done -> broker.change(new Change.DeleteTransient(), Node.INTERNAL_USER))
-                .compose(done -> broker.change(new Change.SetUp(Schema.DEFAULT_VHOST, user), Node.INTERNAL_USER))
-                .map(broker);
+        return node.arrangement
+                .start(new Change.SetUp(Schema.DEFAULT_VHOST, user))
+                .map(started -> new Broker(node));
     }
 
-    private <T> Future<T> read(Function<StoreReader, T> query) {
-        Promise<T> result = Promise.promise();
-        node.store.read(reader -> {
-            try {
-                result.complete(query.apply(reader));
-            } catch (StoreException e) {
-                result.fail(e);
-            }
-        });
-        return result.future();
+    /** Nothing for a single node. */
+    public Optional<ClusterControl> cluster() {
+        return node.arrangement instanceof Member member
+                ? Optional.of(new ClusterControl(node, member))
+                : Optional.empty();
     }
 
-    private Future<Void> recover(StoreReader reader) {
-        List<QueueHost> queues = node.definitions.recover(reader);
-        return node.transactions
-                .replay(reader, queues, node.definitions.loop)
-                .andThen(replayed -> queues.forEach(queue -> queue.loop().execute(queue::start)));
-    }
-
-    private Future<Effect> eraseDeletedQueues() {
-        List<Catalog.Tombstone> tombstones = node.schema().catalog().tombstones();
-        Batch batch = new Batch();
-        tombstones.forEach(tombstone -> QueueCore.eraseUnopened(tombstone.group(), tombstone.id(), batch));
-        node.store.write(batch, () -> {});
-        return change(new Change.RemoveTombstones(tombstones), Node.INTERNAL_USER);
+    /** Why the node takes no new clients, if it does not. */
+    public Optional<String> refusal() {
+        return Optional.ofNullable(node.arrangement.refusal());
     }
 
     public String nodeName() {
@@ -122,6 +114,9 @@ public final class Broker {
 
     /** Opens a session on the calling loop, which it then belongs to. A refusal is {@code NOT_ALLOWED}. */
     public Session openSession(User user, String vhost, ClientInfo client, Session.Listener listener) {
+        refusal().ifPresent(reason -> {
+            throw new BrokerException(ReplyCode.CONNECTION_FORCED, reason);
+        });
         return new Session(shardHere(vhost), user.name(), client, listener);
     }
 
@@ -143,16 +138,14 @@ public final class Broker {
      * change is synced and in force on open connections.
      */
     public Future<Effect> change(Change change, String actor) {
-        Loop loop = node.loops.currentOrFirst();
-        Promise<Effect> done = Promise.promise();
-        loop.execute(() -> node.definitions.change(loop, change, actor).onComplete(done));
-        return done.future();
+        return node.change(change, actor);
     }
 
     /** For any thread. Closes the connection of that name, or all of that user, and gives those that it found. */
     public Future<List<ConnectionReport>> closeConnections(
             @Nullable String name, @Nullable String user, String reason) {
-        return node.survey(new Survey(Survey.Subject.CONNECTIONS, null, name, user, reason))
+        return node.arrangement
+                .survey(new Survey(Survey.Subject.CONNECTIONS, null, name, user, reason))
                 .map(Survey.Findings::connections);
     }
 
@@ -166,21 +159,13 @@ public final class Broker {
                 .sum();
     }
 
-    /** The first step of a shutdown, before clients are disconnected: queues stop delivering, and none deletes itself. */
+    /** The first step of a shutdown, before clients are disconnected: queues move to other nodes, or stop delivering. */
     public Future<Void> halt() {
-        return node.loops.onEach(loop -> {
-            node.committerOf(loop).haltQueues();
-            return Future.succeededFuture();
-        });
+        return node.arrangement.halt();
     }
 
     /** Completes when the store has been given everything. The sessions should be closed first. */
     public Future<Void> stop() {
-        Future<Void> stopped = halt();
-        for (int round = 0; round < SHUTDOWN_ROUNDS; round++) {
-            stopped = stopped.compose(
-                    done -> node.loops.onEach(loop -> node.committerOf(loop).drain()));
-        }
-        return stopped;
+        return node.arrangement.stop();
     }
 }

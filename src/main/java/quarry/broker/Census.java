@@ -1,6 +1,7 @@
 package quarry.broker;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import quarry.message.BrokerException;
@@ -21,10 +22,19 @@ final class Census {
     synchronized void enter(Limit limit, String subject, Function<Long, String> refusal) {
         Limits.Setting setting = new Limits.Setting(limit, subject);
         long allowed = node.schema().limits().get(limit, subject);
-        if (here.getOrDefault(setting, 0L) >= allowed) {
+        if (allowed != Limit.NONE
+                && here.getOrDefault(setting, 0L) + node.arrangement.countElsewhere(setting) >= allowed) {
             throw new BrokerException(ReplyCode.NOT_ALLOWED, refusal.apply(allowed));
         }
         here.merge(setting, 1L, Long::sum);
+    }
+
+    /** This node's counts of what has a limit. */
+    synchronized List<Presence.Count> limited() {
+        return node.schema().limits().all().keySet().stream()
+                .filter(here::containsKey)
+                .map(setting -> new Presence.Count(setting, here.getOrDefault(setting, 0L)))
+                .toList();
     }
 
     synchronized void leave(Limit limit, String subject) {

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import quarry.queue.CommitNeed;
 import quarry.store.Batch;
 import quarry.store.Store;
@@ -26,7 +27,7 @@ final class Committer {
 
     final MemoryBudget budget;
 
-    private final Loop loop;
+    final Loop loop;
     private final Store store;
     private final Timer timer;
     private final Runnable commitIfDue = this::commitIfDue;
@@ -40,16 +41,28 @@ final class Committer {
     private long commitNanos = INITIAL_COMMIT_NANOS;
     private boolean planned;
     private boolean writing;
+    private boolean keepsNothing;
 
-    Committer(Loop loop, Store store, long memoryBytes) {
+    Committer(Loop loop, Store store, MemoryBudget budget) {
         this.loop = loop;
         this.store = store;
-        this.budget = new MemoryBudget(memoryBytes);
+        this.budget = budget;
         this.timer = new Timer(loop, this::plan);
     }
 
     void add(QueueHost queue) {
         queues.add(queue);
+        budget.committers.add(this);
+    }
+
+    void close() {
+        budget.committers.remove(this);
+        timer.cancel();
+    }
+
+    /** From now on the queues page all their messages out. */
+    void keepNothing() {
+        keepsNothing = true;
     }
 
     void remove(QueueHost queue) {
@@ -107,7 +120,7 @@ final class Committer {
         planned = false;
         long now = System.nanoTime();
         long waitNanos = Math.min(takeUrgent(now), takeLazy(now));
-        long keptBytes = budget.isExceeded() ? takeLargest() : Long.MAX_VALUE;
+        long keptBytes = budget.isExceeded() || keepsNothing ? takeLargest() : Long.MAX_VALUE;
         if (!due.isEmpty()) {
             commit(keptBytes, now);
             return;
@@ -152,10 +165,24 @@ final class Committer {
 
     /** Adds the queues that must page out to {@code due}, and returns how much each may keep. */
     private long takeLargest() {
-        long keptBytes = budget.fairShareBytes(
-                queues.stream().mapToLong(QueueHost::memoryBytes).toArray());
-        queues.stream().filter(queue -> queue.memoryBytes() > keptBytes).forEach(due::add);
+        long keptBytes = keepsNothing
+                ? 0
+                : budget.fairShareBytes(budget.committers.stream()
+                        .flatMap(each -> each.queues.stream())
+                        .mapToLong(QueueHost::memoryBytes)
+                        .toArray());
+        queuesAbove(keptBytes).forEach(due::add);
+        if (!keepsNothing) {
+            budget.committers.stream()
+                    .filter(other -> other != this
+                            && other.queuesAbove(keptBytes).findAny().isPresent())
+                    .forEach(Committer::plan);
+        }
         return keptBytes;
+    }
+
+    private Stream<QueueHost> queuesAbove(long bytes) {
+        return queues.stream().filter(queue -> queue.memoryBytes() > bytes);
     }
 
     private List<Runnable> takeWaitingForMemory() {

@@ -53,7 +53,7 @@ public final class Declarations {
     }
 
     private Future<Effect> change(Change change) {
-        return session.shard.node.definitions.change(loop, change, session.identity.user());
+        return session.shard.node.arrangement.change(loop, change, session.identity.user());
     }
 
     public Future<Effect> declareExchange(ExchangeDefinition definition) {
@@ -132,10 +132,13 @@ public final class Declarations {
                 return Future.succeededFuture(new QueueSummary(name, 0, 0, true));
             }
             DeclaredQueue<QueueHandle> queue = directory.findQueue(name);
-            // A queue that is just deleting itself is helped on its way first.
+            // The queue may be just deleting itself.
             return queue == null
                     ? declareAnew(name, declaration)
-                    : summarize(queue).recover(gone -> remove(queue).compose(done -> declareAnew(name, declaration)));
+                    : summarize(queue)
+                            .recover(refusal -> Question.isGone(refusal)
+                                    ? declareAnew(name, declaration)
+                                    : Future.failedFuture(refusal));
         });
     }
 
@@ -182,7 +185,7 @@ public final class Declarations {
             return change(new Change.DeleteQueue(vhost, name, 0)).map(0L);
         }
         return queue.handle()
-                .ask(loop, new Question.Close(conditions))
+                .ask(loop, new Question.Close(conditions, session.identity.user()))
                 .recover(
                         refusal -> Question.isGone(refusal) ? Future.succeededFuture(0L) : Future.failedFuture(refusal))
                 .compose(count -> remove(queue).map(count));

@@ -1,16 +1,16 @@
 package quarry.broker;
 
 import io.vertx.core.Future;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
+import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import quarry.queue.QueueIdentity;
+import org.jspecify.annotations.Nullable;
 import quarry.store.Batch;
-import quarry.store.StoreReader;
 import quarry.topology.Catalog;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
@@ -20,108 +20,98 @@ import quarry.topology.Lifecycle;
 import quarry.topology.Origin;
 import quarry.topology.Schema;
 
-/** The one owner of all definitions. It makes every change on one loop, and answers once that is synced and in force. */
+/** Applies changes to the definitions, all on one loop, and gathers what follows from them until the caller takes it. */
 final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
-    private static final long TOMBSTONE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-
     final Loop loop;
-    final Schema<QueueHandle> schema;
 
     private final Node node;
-    private final List<Catalog.Tombstone> needless = new ArrayList<>();
-    private final Timer tombstoneTimer;
+    private final Map<Long, DeclaredQueue<QueueHandle>> queues = new ConcurrentHashMap<>();
+    private volatile Schema<QueueHandle> schema = new Schema<>(new Catalog(this, Catalog.Keeping.DURABLE), this);
+    private volatile long nextQueueId;
 
-    /** For each batch under way, oldest first, what waits for it. */
-    private final Deque<List<Runnable>> unsynced = new ArrayDeque<>();
-
-    // What the change under way has led to.
-    private final List<QueueHost> opened = new ArrayList<>();
-    private final List<DeclaredQueue<QueueHandle>> erased = new ArrayList<>();
-    private final List<Runnable> announcements = new ArrayList<>();
-    private String actor = "";
+    private final Batch unwritten = new Batch();
+    private final List<Runnable> consequences = new ArrayList<>();
+    private boolean accessChanged;
+    private @Nullable String actor;
 
     Definitions(Node node) {
         this.node = node;
         this.loop = node.loops.all().get(0);
-        this.tombstoneTimer = new Timer(loop, this::removeTombstones);
-        this.schema = new Schema<>(new Catalog(this, Catalog.Keeping.DURABLE), this);
     }
 
-    /** Reads the definitions and each queue's state, on a thread that may block. The caller starts the queues. */
-    List<QueueHost> recover(StoreReader reader) {
-        schema.recover(reader);
-        List<QueueHost> queues = List.copyOf(opened);
-        opened.clear();
-        queues.forEach(queue -> queue.recover(reader));
-        return queues;
+    /** For any thread. */
+    Schema<QueueHandle> schema() {
+        return schema;
     }
 
-    /** Even a change that stores nothing waits: it may rest on another client's, which a crash could still undo. */
-    Future<Effect> change(Loop from, Change change, String byUser) {
-        return from.ask(loop, answer -> {
-            actor = byUser;
-            Effect effect = schema.apply(change, Origin.SINGLE_NODE);
-            // A queue's definition must be ahead of its first message in the store, or a crash could orphan that.
-            opened.forEach(queue -> loop.send(queue.loop(), queue::start));
-            opened.clear();
-            Runnable followUp = takeFollowUp();
-            whenSynced(() -> {
-                followUp.run();
-                if (change.concernsAccess()) {
-                    node.reviewAccess().onComplete(done -> loop.execute(() -> answer.complete(effect)));
-                } else {
-                    answer.complete(effect);
-                }
-            });
-        });
+    /** For any thread. Whether the queue has been declared here, so that it is deleted if it is not found now. */
+    boolean hasHeardOf(long queueId) {
+        return queueId < nextQueueId;
     }
 
-    /** The store has been given the deletion of a queue's data. Tombstones go a moment later, many in one write. */
-    void noteErased(Loop from, QueueIdentity queue) {
-        from.send(loop, () -> {
-            needless.add(new Catalog.Tombstone(queue.group(), queue.id()));
-            tombstoneTimer.runWithin(TOMBSTONE_NANOS);
-        });
+    /** For any thread. */
+    @Nullable
+    DeclaredQueue<QueueHandle> findQueue(long id) {
+        return queues.get(id);
     }
 
-    /** For this class's loop. */
-    Future<Effect> removeTombstones() {
-        Change removal = new Change.RemoveTombstones(List.copyOf(needless));
-        needless.clear();
-        return change(loop, removal, Node.INTERNAL_USER);
+    Collection<DeclaredQueue<QueueHandle>> queues() {
+        return queues.values();
     }
 
-    private Runnable takeFollowUp() {
-        List<DeclaredQueue<QueueHandle>> gone = List.copyOf(erased);
-        List<Runnable> news = List.copyOf(announcements);
-        erased.clear();
-        announcements.clear();
+    /** Reads the definitions from the store, in place of any earlier ones. No change may be applied meanwhile. */
+    Future<Void> load(Catalog.Keeping keeping) {
+        return Tenure.read(node.store, reader -> {
+                    schema.vhosts().forEach(this::close);
+                    Map<Long, DeclaredQueue<QueueHandle>> before = Map.copyOf(queues);
+                    Schema<QueueHandle> loaded = new Schema<>(new Catalog(this, keeping), this);
+                    loaded.recover(reader);
+                    before.forEach(queues::remove);
+                    schema = loaded;
+                    nextQueueId = loaded.catalog().nextQueueId();
+                    return loaded;
+                })
+                .mapEmpty();
+    }
+
+    /** Without an actor, the change is another node's, which announces it. */
+    Effect apply(Change change, Origin origin, @Nullable String byUser) {
+        actor = byUser;
+        Effect effect = schema.apply(change, origin);
+        nextQueueId = schema.catalog().nextQueueId();
+        accessChanged |= change.concernsAccess();
+        return effect;
+    }
+
+    Batch takeBatch() {
+        Batch batch = new Batch();
+        unwritten.drainTo(batch);
+        return batch;
+    }
+
+    /** What to do, on this loop, once the changes so far are safe. Its result says that open connections go by them. */
+    Supplier<Future<Void>> takeEnforcement() {
+        List<Runnable> taken = List.copyOf(consequences);
+        boolean reviews = accessChanged;
+        consequences.clear();
+        accessChanged = false;
         return () -> {
-            gone.forEach(queue -> queue.handle().erase(loop));
-            news.forEach(Runnable::run);
+            taken.forEach(Runnable::run);
+            return reviews ? loop.resume(node.reviewAccess()) : Future.succeededFuture();
         };
-    }
-
-    private void whenSynced(Runnable action) {
-        if (unsynced.isEmpty()) {
-            action.run();
-        } else {
-            unsynced.getLast().add(action);
-        }
     }
 
     @Override
     public void write(Batch batch) {
-        unsynced.add(new ArrayList<>());
-        node.store.write(batch, () -> loop.execute(() -> unsynced.remove().forEach(Runnable::run)));
+        batch.drainTo(unwritten);
     }
 
     @Override
     public void announce(String event, Object... details) {
-        if (node.events.areWanted()) {
+        if (actor != null && node.events.areWanted()) {
             Object[] all = Stream.concat(Arrays.stream(details), Stream.of("user_who_performed_action", actor))
                     .toArray();
-            announcements.add(() -> node.events.announce(event, all));
+            consequences.add(() -> node.events.announce(event, all));
         }
     }
 
@@ -138,9 +128,12 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
 
     @Override
     public QueueHandle open(DeclaredQueue<QueueHandle> queue) {
-        QueueHost host = new QueueHost(node.vhosts.of(queue).shardFor(queue), queue);
-        opened.add(host);
-        return new QueueHandle(host);
+        return node.arrangement.open(queue);
+    }
+
+    @Override
+    public void opened(DeclaredQueue<QueueHandle> queue) {
+        queues.put(queue.identity().id(), queue);
     }
 
     @Override
@@ -150,6 +143,7 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
 
     @Override
     public void erase(DeclaredQueue<QueueHandle> queue) {
-        erased.add(queue);
+        queues.remove(queue.identity().id());
+        consequences.add(() -> queue.handle().erase(loop));
     }
 }

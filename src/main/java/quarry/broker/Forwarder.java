@@ -45,7 +45,7 @@ final class Forwarder {
                                     ? Publication.Origin.DELAY
                                     : Publication.Origin.DEAD_LETTER));
             publication.add(message);
-            if (source.message.receivedAtMillis() <= shard.node.store.lastCrashMillis()
+            if (source.message.receivedAtMillis() <= queue.tenure().store.lastCrashMillis()
                     || queue.core().wasLeavingBeforeRestart(source.position)) {
                 publication.markRepeated();
             }
@@ -111,6 +111,11 @@ final class Forwarder {
 
     void flush() {
         if (leaving.isEmpty()) {
+            return;
+        }
+        // With bindings that may be out of date, a message would be dropped as unroutable.
+        if (!shard.node.arrangement.mayRoute()) {
+            retry.runWithin(RETRY_NANOS);
             return;
         }
         Shipment shipment = new Shipment();

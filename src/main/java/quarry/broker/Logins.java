@@ -1,7 +1,6 @@
 package quarry.broker;
 
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,11 +85,7 @@ final class Logins {
         return count;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
     private Future<Void> pause(int failureCount) {
-        Promise<Void> over = Promise.promise();
-        long millis = FIRST_DELAY_MILLIS << Math.min(failureCount - 1, MAX_DOUBLINGS);
-        node.loops.currentOrFirst().schedule(millis, TimeUnit.MILLISECONDS, over::complete);
-        return over.future();
+        return node.loops.currentOrFirst().after(FIRST_DELAY_MILLIS << Math.min(failureCount - 1, MAX_DOUBLINGS));
     }
 }

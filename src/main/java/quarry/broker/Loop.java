@@ -6,10 +6,12 @@ import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,10 @@ public final class Loop {
 
     int index() {
         return index;
+    }
+
+    EventLoop thread() {
+        return thread;
     }
 
     boolean isCurrent() {
@@ -131,6 +137,43 @@ public final class Loop {
             }
         });
         return here.future();
+    }
+
+    /** Starts some work on this loop, and gives its result. For any thread. */
+    <T extends @Nullable Object> Future<T> call(Supplier<Future<T>> work) {
+        Promise<T> result = Promise.promise();
+        execute(() -> Future.succeededFuture().compose(started -> work.get()).onComplete(result));
+        return result.future();
+    }
+
+    /** The same result, completing on this loop. For any thread. */
+    <T extends @Nullable Object> Future<T> resume(Future<T> elsewhere) {
+        Promise<T> here = Promise.promise();
+        elsewhere.onComplete(result -> execute(() -> here.handle(result)));
+        return here.future();
+    }
+
+    <T extends @Nullable Object> Future<T> resume(CompletionStage<T> elsewhere) {
+        return resume(Future.fromCompletionStage(elsewhere));
+    }
+
+    /** Completes on this loop. For any thread. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    Future<Void> after(long millis) {
+        Promise<Void> over = Promise.promise();
+        schedule(millis, TimeUnit.MILLISECONDS, over::complete);
+        return over.future();
+    }
+
+    /** Succeeds when some work of this loop is over, however it ended, or when the time is up. */
+    Future<Void> atMost(long millis, Future<?> work) {
+        Promise<Void> over = Promise.promise();
+        ScheduledFuture<?> timeout = schedule(millis, TimeUnit.MILLISECONDS, over::tryComplete);
+        work.onComplete(result -> {
+            timeout.cancel(false);
+            over.tryComplete();
+        });
+        return over.future();
     }
 
     private void planTurn() {

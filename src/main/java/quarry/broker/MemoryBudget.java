@@ -1,11 +1,16 @@
 package quarry.broker;
 
 import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 /** One loop's share of the memory in which queues keep messages. */
 final class MemoryBudget {
     private static final int MIN_READ_AHEAD_BYTES = 16 * 1024;
     private static final int MAX_READ_AHEAD_BYTES = 1024 * 1024;
+
+    /** Those of all tenures on this loop. */
+    final Set<Committer> committers = new LinkedHashSet<>();
 
     private final long limitBytes;
     private long usedBytes;

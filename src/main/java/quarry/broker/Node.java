@@ -4,12 +4,15 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import quarry.broker.report.History;
 import quarry.broker.report.NodeReport;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.store.Store;
+import quarry.topology.Change;
+import quarry.topology.Change.Effect;
 import quarry.topology.Schema;
 
 /** What all vhosts of this broker share. */
@@ -17,7 +20,7 @@ final class Node {
     /** Who makes the changes that nobody asked for, such as the deletion of an expired queue. */
     static final String INTERNAL_USER = "quarry";
 
-    final String name = "quarry@localhost";
+    final String name;
     final Loops loops;
     final Store store;
     final VirtualHosts vhosts = new VirtualHosts(this);
@@ -26,41 +29,44 @@ final class Node {
     final UnfinishedBytes unfinishedBytes = new UnfinishedBytes();
     final List<NodeReport.Port> ports = new CopyOnWriteArrayList<>();
     final Definitions definitions;
-    final TransactionLog transactions;
     final Alarms alarms;
+    final Arrangement arrangement;
 
     private final long startedAtMillis = System.currentTimeMillis();
-    private final List<Committer> committers;
+    private final List<MemoryBudget> budgets;
     private final List<Sessions> sessions;
 
-    Node(Loops loops, Store store, BrokerSettings settings) {
+    Node(String name, Loops loops, Store store, BrokerSettings settings, Function<Node, Arrangement> arranger) {
         List<Loop> all = loops.all();
+        this.name = name;
         this.loops = loops;
         this.store = store;
-        this.transactions = new TransactionLog(store);
-        this.committers = all.stream()
-                .map(loop -> new Committer(loop, store, settings.messageMemoryBytes() / all.size()))
+        this.budgets = all.stream()
+                .map(loop -> new MemoryBudget(settings.messageMemoryBytes() / all.size()))
                 .toList();
         this.sessions = all.stream().map(loop -> new Sessions(loop, all.size())).toList();
         this.alarms = new Alarms(sessions, events);
         this.definitions = new Definitions(this);
+        this.arrangement = arranger.apply(this);
         all.forEach(loop -> loop.execute(() -> new Sampler(loop, loop.counters::sample)));
     }
 
     Schema<QueueHandle> schema() {
-        return definitions.schema;
+        return definitions.schema();
     }
 
-    Committer committerOf(Loop loop) {
-        return committers.get(loop.index());
+    MemoryBudget budgetOf(Loop loop) {
+        return budgets.get(loop.index());
     }
 
     Sessions sessionsOf(Loop loop) {
         return sessions.get(loop.index());
     }
 
-    Future<Survey.Findings> survey(Survey survey) {
-        return survey.askHere(this);
+    /** For any thread. */
+    Future<Effect> change(Change change, String actor) {
+        Loop loop = loops.currentOrFirst();
+        return loop.call(() -> arrangement.change(loop, change, actor));
     }
 
     NodeReport report(History history) {

@@ -15,21 +15,25 @@ final class PublishCredit {
 
     private final Sessions sessions;
     private final Alarms alarms;
+    private final Arrangement arrangement;
     private final Session.Listener listener;
     private long unansweredBytes;
     private boolean waiting;
     private boolean blocked;
+    private boolean mayRoute;
     private long resumedAtMillis;
 
-    PublishCredit(Sessions sessions, Alarms alarms, Session.Listener listener) {
+    PublishCredit(Node node, Sessions sessions, Session.Listener listener) {
         this.sessions = sessions;
-        this.alarms = alarms;
+        this.alarms = node.alarms;
+        this.arrangement = node.arrangement;
         this.listener = listener;
     }
 
     /** If not, the listener hears when it is worth asking again. */
     boolean mayPublish() {
-        String reason = alarms.reason();
+        mayRoute = mayRoute || arrangement.mayRoute();
+        String reason = mayRoute ? alarms.reason() : "out of touch with a majority of the cluster";
         if (reason != null && !blocked) {
             blocked = true;
             sessions.holdUntilAlarmsClear(this);
@@ -37,6 +41,11 @@ final class PublishCredit {
         }
         waiting = blocked || !hasCredit();
         return !waiting;
+    }
+
+    /** One look at the lease serves for all that had arrived by then. */
+    void endOfRead() {
+        mayRoute = false;
     }
 
     private boolean hasCredit() {

@@ -140,15 +140,25 @@ public final class Publisher {
 
     /** Puts a message into one queue as it is, whatever its address, for a user who could publish to that queue by name. */
     public void publishTo(String queueName, Message message) {
+        DeclaredQueue<QueueHandle> queue = target(queueName);
+        countFor(session.shard.directory.exchange(ShortString.EMPTY));
+        setRoute(List.of(queue));
+        routed = null;
+        send(message, message);
+    }
+
+    /** Throws what {@link #publishTo} would. */
+    public void checkMayPublishTo(String queueName) {
+        target(queueName);
+    }
+
+    private DeclaredQueue<QueueHandle> target(String queueName) {
         session.access().checkPublishing(ShortString.EMPTY);
         DeclaredQueue<QueueHandle> queue = session.shard.directory.findQueue(queueName);
         if (queue == null) {
             throw session.shard.directory.notFound("queue", queueName);
         }
-        countFor(session.shard.directory.exchange(ShortString.EMPTY));
-        setRoute(List.of(queue));
-        routed = null;
-        send(message, message);
+        return queue;
     }
 
     private Message checked(Message message) {

@@ -2,7 +2,10 @@ package quarry.broker;
 
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import quarry.broker.report.Metric;
 import quarry.message.BrokerException;
@@ -14,6 +17,8 @@ import quarry.queue.Fetch;
 import quarry.queue.QueueStatus;
 import quarry.queue.Subscriber;
 import quarry.queue.TransactionPart;
+import quarry.store.Batch;
+import quarry.topology.DeclaredQueue;
 import quarry.topology.DeleteCondition;
 
 /** Something to ask of a queue, as plain data that can be sent to another node. It sees the publications before it. */
@@ -24,6 +29,16 @@ sealed interface Question<T> {
     /** Whether a question failed because its queue is deleted. */
     static boolean isGone(Throwable refusal) {
         return refusal instanceof BrokerException known && known.code() == ReplyCode.NOT_FOUND;
+    }
+
+    /** Whether it failed because a cluster has no majority for it. */
+    static boolean isUnavailable(Throwable refusal) {
+        return refusal instanceof BrokerException known && known.code() == ReplyCode.RESOURCE_ERROR;
+    }
+
+    /** The question for a new leader, when the last one may have carried it out. */
+    default Question<T> repeated() {
+        return this;
     }
 
     /** Counts as a use of the queue, as a declaration does. */
@@ -50,11 +65,11 @@ sealed interface Question<T> {
         }
     }
 
-    /** The first step of a deletion: if the conditions hold, the queue stops and tells how many messages it had. */
-    record Close(Set<DeleteCondition> conditions) implements Question<Long> {
+    /** If the conditions hold, the queue stops, has itself deleted, and tells how many messages it had. */
+    record Close(Set<DeleteCondition> conditions, String actor) implements Question<Long> {
         @Override
         public void putTo(QueueHost queue, Promise<Long> answer) {
-            answer.complete(queue.closeIf(conditions));
+            answer.complete(queue.closeIf(conditions, actor));
         }
     }
 
@@ -108,7 +123,9 @@ sealed interface Question<T> {
     record Prepare(TransactionPart part) implements Question<Boolean> {
         @Override
         public void putTo(QueueHost queue, Promise<Boolean> answer) {
-            boolean fits = queue.core().hasRoomFor(part);
+            // After a failover its deliveries are with others, and its publishes must not be committed without them.
+            boolean isCurrent = part.settlements().stream().allMatch(one -> one.epoch() == queue.epoch());
+            boolean fits = isCurrent && queue.core().hasRoomFor(part);
             if (fits
                     && !part.settlements().isEmpty()
                     && queue.declared().identity().isDurable()) {
@@ -116,6 +133,57 @@ sealed interface Question<T> {
             } else {
                 answer.complete(fits);
             }
+        }
+    }
+
+    /** Has the queue's tenure keep a transaction's record and see to all its parts. */
+    record Commit(Map<Long, TransactionPart> parts, boolean again) implements Question<Boolean> {
+        /** This node may be a moment behind the asking one with a declaration. */
+        private static final long UNKNOWN_QUEUE_MILLIS = 2;
+
+        static Commit of(Map<DeclaredQueue<QueueHandle>, TransactionPart> parts) {
+            Map<Long, TransactionPart> byId = new LinkedHashMap<>();
+            parts.forEach((queue, part) -> byId.put(queue.identity().id(), part));
+            return new Commit(byId, false);
+        }
+
+        @Override
+        public Question<Boolean> repeated() {
+            return new Commit(parts, true);
+        }
+
+        @Override
+        public void putTo(QueueHost queue, Promise<Boolean> answer) {
+            Definitions definitions = queue.node().definitions;
+            if (!parts.keySet().stream().allMatch(definitions::hasHeardOf)) {
+                queue.loop().after(UNKNOWN_QUEUE_MILLIS).onSuccess(waited -> putTo(queue, answer));
+                return;
+            }
+            Map<DeclaredQueue<QueueHandle>, TransactionPart> known = new LinkedHashMap<>();
+            parts.forEach((id, part) ->
+                    Optional.ofNullable(definitions.findQueue(id)).ifPresent(target -> known.put(target, part)));
+            queue.tenure()
+                    .transactions
+                    .commit(queue.loop(), known, again)
+                    .map(true)
+                    .onComplete(answer);
+        }
+    }
+
+    /** Applies a part of a transaction whose record another tenure keeps, and answers when that may go. */
+    record Apply(TransactionPart part, boolean again) implements Question<Boolean> {
+        @Override
+        public Question<Boolean> repeated() {
+            return new Apply(part, true);
+        }
+
+        @Override
+        public void putTo(QueueHost queue, Promise<Boolean> answer) {
+            Promise<Void> applied = Promise.promise();
+            applied.future()
+                    .onFailure(answer::fail)
+                    .onSuccess(done -> queue.core().afterSync(() -> answer.complete(true)));
+            queue.apply(part, new Batch(), again, applied);
         }
     }
 }

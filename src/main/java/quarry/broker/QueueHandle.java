@@ -1,15 +1,9 @@
 package quarry.broker;
 
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import quarry.queue.Publication;
-import quarry.queue.QueueCore;
 import quarry.queue.Settlement;
 import quarry.queue.Subscriber;
-import quarry.queue.TransactionPart;
-import quarry.store.Batch;
 
 /**
  * The only way to a queue. The caller names its own loop, on which every answer arrives. Commands from one loop keep
@@ -17,83 +11,43 @@ import quarry.store.Batch;
  *
  * <p>Once the queue is deleted, questions fail with {@code NOT_FOUND} and other commands do nothing.
  */
-final class QueueHandle {
-    private final QueueHost host;
-
-    QueueHandle(QueueHost host) {
-        this.host = host;
+interface QueueHandle {
+    /** What a consumer's side tells its queue, each with a number. Links carry the ordinal. */
+    enum Signal {
+        /** This many bytes of deliveries have gone on to the socket. */
+        CREDIT,
+        /** It has been granted this many slots of a shared prefetch limit. */
+        SLOTS,
+        /** Whether it shares a prefetch limit, as one or zero. */
+        SHARED_LIMIT
     }
 
-    void publish(Loop from, Publication publication, Sender sender) {
-        send(from, () -> host.publish(from, publication, sender));
+    /** Why a consumer ends. */
+    enum Parting {
+        CANCELLED,
+        /** The link to its node broke, so it may be back in a moment. */
+        CUT_OFF
     }
 
-    Future<Void> subscribe(Loop from, long id, Subscriber.Options options, boolean sharedLimit, Recipient recipient) {
-        return request(from, answer -> {
-            host.subscribe(id, options, new DeliveryLink(host, from, recipient, options.acknowledgement()));
-            host.core().setSharedLimit(id, sharedLimit);
-            answer.complete();
-        });
-    }
+    record Subscribing(long id, Subscriber.Options options, boolean sharesLimit) {}
 
-    /** The answer follows the consumer's last delivery. */
-    Future<Void> unsubscribe(Loop from, long id) {
-        return this.<Void>request(from, answer -> {
-                    host.unsubscribe(id);
-                    answer.complete();
-                })
-                .otherwiseEmpty();
-    }
+    void publish(Loop from, Publication publication, Sender sender);
 
-    void addCredit(Loop from, long id, long bytes) {
-        tell(from, core -> core.addCredit(id, bytes));
-    }
+    Future<Void> subscribe(Loop from, Subscribing subscribing, Recipient recipient);
 
-    void setSharedLimit(Loop from, long id, boolean shared) {
-        tell(from, core -> core.setSharedLimit(id, shared));
-    }
+    /** The answer follows the consumer's last delivery, and is never a failure. */
+    Future<Void> unsubscribe(Loop from, long consumerId, Parting parting);
 
-    void addSlots(Loop from, long id, int slots) {
-        tell(from, core -> core.addSlots(id, slots));
-    }
+    void signal(Loop from, long consumerId, Signal signal, long amount);
 
-    void settle(Loop from, Settlement settlement) {
-        tell(from, core -> {
-            host.countSettled(settlement);
-            core.settle(settlement);
-        });
-    }
+    void settle(Loop from, Settlement settlement);
 
-    <T> Future<T> ask(Loop from, Question<T> question) {
-        return request(
-                from,
-                answer -> host.core()
-                        .afterEarlierPublications(() -> host.answer(answer, same -> question.putTo(host, same))));
-    }
+    <T> Future<T> ask(Loop from, Question<T> question);
+
+    // Every node applies the definitions itself, so these two are only for a queue that runs here.
+
+    default void reconfigure(Loop from) {}
 
     /** The last step of a deletion, once that is committed. */
-    void erase(Loop from) {
-        send(from, host::erase);
-    }
-
-    void reconfigure(Loop from) {
-        tell(from, core -> host.reconfigure());
-    }
-
-    /** Applies a part of a committed transaction, and stores {@code alongside} in the same write. */
-    Future<Void> apply(Loop from, TransactionPart part, Batch alongside, boolean recovered) {
-        return from.ask(host.loop(), answer -> host.onceDefined(() -> host.apply(part, alongside, recovered, answer)));
-    }
-
-    private void send(Loop from, Runnable command) {
-        from.send(host.loop(), () -> host.onceDefined(command));
-    }
-
-    private void tell(Loop from, Consumer<QueueCore> command) {
-        send(from, () -> host.run(() -> command.accept(host.core())));
-    }
-
-    private <T extends @Nullable Object> Future<T> request(Loop from, Consumer<Promise<T>> question) {
-        return from.ask(host.loop(), answer -> host.onceDefined(() -> host.answer(answer, question)));
-    }
+    default void erase(Loop from) {}
 }

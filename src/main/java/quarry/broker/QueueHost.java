@@ -6,8 +6,8 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
@@ -40,6 +40,10 @@ import quarry.topology.Lifetime;
 final class QueueHost implements Effects {
     private static final Logger LOG = Logger.getLogger(QueueHost.class);
 
+    /** How long a queue that would go with its last consumer waits for one that was only cut off. */
+    private static final long SPARE_MILLIS = 10_000;
+
+    private final Tenure tenure;
     private final Shard shard;
     private final Loop loop;
     private final Committer committer;
@@ -59,56 +63,72 @@ final class QueueHost implements Effects {
     /** Until transactions from before the restart are applied, a message that one of them settled must not expire. */
     private boolean replaying;
 
-    /** Commands for a new queue wait here until its definition has gone to the store. */
+    /** Commands wait here until the queue is recovered, or if it is new, until its definition has gone to the store. */
     private @Nullable List<Runnable> early = new ArrayList<>(0);
 
+    private long sparedUntilMillis;
     private boolean halted;
     private boolean closed;
     private boolean erased;
 
-    /** Any thread may create it, and {@link #recover} it, before it is {@link #start started}. */
-    QueueHost(Shard shard, DeclaredQueue<QueueHandle> declared) {
+    /** Any thread may create it, and recover its core, before it is started. */
+    QueueHost(Tenure tenure, Shard shard, DeclaredQueue<QueueHandle> declared) {
+        this.tenure = tenure;
         this.shard = shard;
         this.loop = shard.loop;
-        this.committer = shard.node.committerOf(loop);
+        this.committer = tenure.committerOf(loop);
         this.declared = declared;
-        this.core = new QueueCore(
-                declared.identity(),
-                declared.settings(),
-                this,
-                System.currentTimeMillis(),
-                ThreadLocalRandom.current().nextLong());
+        this.core =
+                new QueueCore(declared.identity(), declared.settings(), this, System.currentTimeMillis(), tenure.epoch);
+        if (tenure.scope.isReplicated()) {
+            core.setReplicated();
+        }
         core.setPaused(declared.isPaused());
         this.gauges = new QueueGauges(shard.counters, committer.budget);
         this.creditGate = new CreditGate(loop, committer, gauges, this::isConsumed);
         this.timer = new Timer(loop, () -> run(() -> timerMillis = QueueCore.NEVER));
     }
 
-    void recover(StoreReader reader) {
-        core.recover(reader);
+    void startNew() {
+        countAsQueue(Metric.QUEUES_CREATED, 1);
+        takeCommands();
+    }
+
+    void startReplay() {
         replaying = true;
-        early = null;
+        takeCommands();
     }
 
     void start() {
-        replaying = false;
-        shard.queues.put(declared.identity().id(), this);
-        countAsQueue(Metric.QUEUES, 1);
-        run(() -> committer.add(this));
-        List<Runnable> waiting = early;
+        run(() -> replaying = false);
+    }
+
+    private void takeCommands() {
+        List<Runnable> waiting = Objects.requireNonNull(early);
         early = null;
-        if (waiting != null) {
-            countAsQueue(Metric.QUEUES_CREATED, 1);
-            waiting.forEach(Runnable::run);
+        run(() -> {
+            shard.queues.put(declared.identity().id(), this);
+            countAsQueue(Metric.QUEUES, 1);
+            committer.add(this);
+        });
+        waiting.forEach(this::receive);
+    }
+
+    /** Every command from outside comes through here. */
+    void receive(Runnable command) {
+        if (early != null) {
+            early.add(command);
+        } else if (!tenure.isFrozen()) {
+            command.run();
         }
     }
 
-    void onceDefined(Runnable command) {
-        if (early == null) {
-            command.run();
-        } else {
-            early.add(command);
-        }
+    Node node() {
+        return shard.node;
+    }
+
+    Tenure tenure() {
+        return tenure;
     }
 
     void reconfigure() {
@@ -187,21 +207,21 @@ final class QueueHost implements Effects {
         }
     }
 
-    <T extends @Nullable Object> void answer(Promise<T> answer, Consumer<Promise<T>> question) {
+    <T extends @Nullable Object> void answer(Promise<T> answer, Runnable question) {
         if (closed) {
-            answer.fail(gone());
+            whenErased(() -> answer.fail(gone()));
             return;
         }
         run(() -> {
             try {
-                question.accept(answer);
+                question.run();
             } catch (BrokerException refusal) {
                 answer.fail(refusal);
             }
         });
     }
 
-    /** A deletion that a crash could still undo must not be what confirms a message or ends a transaction. */
+    /** A deletion that a crash could still undo must not be what confirms a message or answers a question. */
     private void whenErased(Runnable answer) {
         if (erased) {
             answer.run();
@@ -210,12 +230,14 @@ final class QueueHost implements Effects {
         }
     }
 
-    void apply(TransactionPart part, Batch alongside, boolean recovered, Promise<Void> answer) {
+    void apply(TransactionPart part, Batch alongside, boolean repeated, Promise<Void> answer) {
         Runnable refuse = () -> answer.tryFail(gone());
         whenErased(refuse);
         counters().add(Metric.RECEIVED, part.messages().size());
-        part.settlements().forEach(this::countSettled);
-        run(() -> core.apply(part, alongside, recovered, () -> {
+        if (!part.isByPosition()) {
+            part.settlements().forEach(this::countSettled);
+        }
+        run(() -> core.apply(part, alongside, repeated, () -> {
             if (!closed) {
                 waitingForErasure.remove(refuse);
                 answer.complete();
@@ -234,7 +256,7 @@ final class QueueHost implements Effects {
         } catch (RuntimeException e) {
             closed = true;
             committer.remove(this);
-            shard.node.store.fail(
+            tenure.store.fail(
                     e instanceof StoreException known ? known : new StoreException(declared + " failed: " + e, e));
         }
     }
@@ -253,12 +275,17 @@ final class QueueHost implements Effects {
         }
     }
 
-    void subscribe(long id, Subscriber.Options options, DeliveryLink link) {
-        core.subscribe(new Subscriber(id, options, link));
-        links.put(id, link);
+    void subscribe(QueueHandle.Subscribing consumer, DeliveryLink link) {
+        core.subscribe(new Subscriber(consumer.id(), consumer.options(), link));
+        core.setSharedLimit(consumer.id(), consumer.sharesLimit());
+        links.put(consumer.id(), link);
     }
 
-    void unsubscribe(long id) {
+    void unsubscribe(long id, QueueHandle.Parting parting) {
+        if (parting == QueueHandle.Parting.CUT_OFF) {
+            sparedUntilMillis = loop.nowMillis() + SPARE_MILLIS;
+            loop.after(SPARE_MILLIS + 1).onSuccess(over -> run(() -> {}));
+        }
         core.unsubscribe(id);
         DeliveryLink link = links.remove(id);
         if (link != null) {
@@ -313,7 +340,7 @@ final class QueueHost implements Effects {
 
     @Override
     public <T> void read(Function<StoreReader, T> query, Consumer<T> onResult) {
-        shard.node.store.read(reader -> {
+        tenure.store.read(reader -> {
             T result = query.apply(reader);
             loop.execute(() -> run(() -> onResult.accept(result)));
         });
@@ -383,7 +410,7 @@ final class QueueHost implements Effects {
         return halted;
     }
 
-    long closeIf(Set<DeleteCondition> conditions) {
+    long closeIf(Set<DeleteCondition> conditions, String actor) {
         QueueStatus status = currentStatus();
         long messages = status.ready() + status.postponed();
         if (conditions.contains(DeleteCondition.IF_EMPTY) && messages + strandedCount() > 0) {
@@ -392,7 +419,7 @@ final class QueueHost implements Effects {
         if (conditions.contains(DeleteCondition.IF_UNUSED) && status.consumers() > 0) {
             throw BrokerException.preconditionFailed(declared + " in use");
         }
-        close();
+        deleteItself(actor);
         return messages;
     }
 
@@ -402,10 +429,38 @@ final class QueueHost implements Effects {
     }
 
     private void deleteItselfIfUnused() {
-        boolean abandoned = declared.definition().lifetime() == Lifetime.AUTO_DELETE && core.isAbandoned();
+        boolean abandoned = declared.definition().lifetime() == Lifetime.AUTO_DELETE
+                && core.isAbandoned()
+                && loop.nowMillis() >= sparedUntilMillis;
         if (!halted && (abandoned || core.hasExpired())) {
-            close();
-            shard.node.definitions.change(loop, new Change.DeleteQueue(declared), Node.INTERNAL_USER);
+            deleteItself(Node.INTERNAL_USER);
+        }
+    }
+
+    /** Others wait for a closed queue to be erased, so it asks until it is. */
+    private void deleteItself(String actor) {
+        close();
+        shard.node
+                .arrangement
+                .change(loop, new Change.DeleteQueue(declared), actor)
+                .onFailure(noMajority -> {
+                    if (!tenure.isFrozen()) {
+                        deleteItself(actor);
+                    }
+                });
+    }
+
+    /** Its tenure is over. Whoever waits for it will turn to the next. */
+    void abandon() {
+        links.clear();
+        close();
+        forget();
+    }
+
+    private void forget() {
+        gauges.clear();
+        if (shard.queues.remove(declared.identity().id(), this)) {
+            countAsQueue(Metric.QUEUES, -1);
         }
     }
 
@@ -432,16 +487,8 @@ final class QueueHost implements Effects {
             count(Metric.DEAD_LETTERS_DROPPED, stranded);
             LOG.warn(LogText.of(declared + " was deleted with " + stranded + " dead letters that had not left it yet"));
         }
-        gauges.clear();
-        if (shard.queues.remove(declared.identity().id()) != null) {
-            countAsQueue(Metric.QUEUES, -1);
-        }
+        forget();
         countAsQueue(Metric.QUEUES_DELETED, 1);
-        if (!batch.isEmpty()) {
-            shard.node.store.write(batch, () -> {});
-        }
-        if (declared.identity().isDurable()) {
-            shard.node.definitions.noteErased(loop, declared.identity());
-        }
+        tenure.erase(declared.identity(), batch);
     }
 }

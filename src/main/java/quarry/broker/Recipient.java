@@ -9,4 +9,7 @@ interface Recipient {
     void slotsUnused(int unused);
 
     void queueDeleted();
+
+    /** The queue has a new leader, which knows of no credit or slots so far. */
+    default void startsAfresh() {}
 }

@@ -120,6 +120,6 @@ public final class Reports {
     }
 
     private Future<Findings> ask(Survey survey) {
-        return node.survey(survey);
+        return node.arrangement.survey(survey);
     }
 }

@@ -72,7 +72,7 @@ public final class Session {
                 shard.vhost(),
                 user,
                 sessions.nextId());
-        this.credit = new PublishCredit(sessions, node.alarms, listener);
+        this.credit = new PublishCredit(node, sessions, listener);
         this.declarations = new Declarations(this);
         this.openedAtMillis = loop.nowMillis();
         if (client != null) {
@@ -124,6 +124,7 @@ public final class Session {
             gathering.get(i).run();
         }
         gathering.clear();
+        credit.endOfRead();
     }
 
     public void writable() {

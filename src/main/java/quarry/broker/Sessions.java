@@ -3,6 +3,7 @@ package quarry.broker;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** What the sessions of one loop share. */
 final class Sessions {
@@ -18,7 +19,8 @@ final class Sessions {
     Sessions(Loop loop, int loopCount) {
         this.loop = loop;
         this.loopCount = loopCount;
-        this.lastId = loop.index();
+        // A random start keeps them apart from those of other nodes and earlier runs.
+        this.lastId = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE / 2 / loopCount) * loopCount + loop.index();
     }
 
     /** A positive number that no loop has given out before, and whose remainder tells this loop. */

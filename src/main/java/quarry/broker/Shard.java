@@ -43,7 +43,7 @@ final class Shard {
     }
 
     Counters countersOf(Exchange<QueueHandle> exchange) {
-        return exchanges.computeIfAbsent(exchange, unused -> new Counters(null, Counters.Retention.RATE));
+        return exchanges.computeIfAbsent(exchange, unused -> new Counters(null, Counters.Retention.SHORT));
     }
 
     void sample(long tickMillis) {

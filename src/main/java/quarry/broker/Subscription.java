@@ -2,6 +2,7 @@ package quarry.broker;
 
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.QueueHandle.Signal;
 import quarry.broker.report.ConsumerReport;
 import quarry.message.FieldTable;
 import quarry.message.ShortString;
@@ -76,18 +77,30 @@ final class Subscription implements Recipient {
 
     Future<Void> start() {
         return queue.handle()
-                .subscribe(session.loop, id, options, isAcknowledged() && sharedPrefetch.isLimited(), this);
+                .subscribe(
+                        session.loop,
+                        new QueueHandle.Subscribing(id, options, isAcknowledged() && sharedPrefetch.isLimited()),
+                        this);
     }
 
     /** Completes after the last delivery. */
     Future<Void> cancel() {
-        return queue.handle().unsubscribe(session.loop, id).onComplete(done -> end());
+        return queue.handle()
+                .unsubscribe(session.loop, id, QueueHandle.Parting.CANCELLED)
+                .onComplete(done -> end());
     }
 
     @Override
     public void queueDeleted() {
         end();
         receiver.queueDeleted(this);
+    }
+
+    @Override
+    public void startsAfresh() {
+        owedCreditBytes = 0;
+        sharedPrefetch.withdraw(this);
+        slotsUnused(slots);
     }
 
     private void end() {
@@ -127,14 +140,14 @@ final class Subscription implements Recipient {
         if (owedCreditBytes >= CREDIT_PORTION_BYTES && !ended && session.isWritableFor(this)) {
             long bytes = owedCreditBytes;
             owedCreditBytes = 0;
-            session.loop.nextTurn(() -> queue.handle().addCredit(session.loop, id, bytes));
+            session.loop.nextTurn(() -> signal(Signal.CREDIT, bytes));
         }
     }
 
     void sharedLimitSwitched() {
         if (isAcknowledged()) {
             slotsUnused(slots);
-            queue.handle().setSharedLimit(session.loop, id, sharedPrefetch.isLimited());
+            signal(Signal.SHARED_LIMIT, sharedPrefetch.isLimited() ? 1 : 0);
         }
     }
 
@@ -148,7 +161,11 @@ final class Subscription implements Recipient {
 
     void grant(int granted) {
         slots += granted;
-        queue.handle().addSlots(session.loop, id, granted);
+        signal(Signal.SLOTS, granted);
+    }
+
+    private void signal(Signal signal, long amount) {
+        queue.handle().signal(session.loop, id, signal, amount);
     }
 
     @Override

@@ -93,10 +93,12 @@ final class Transaction {
             if (part.mayBeRefusedBy(queue.settings()) || !part.settlements().isEmpty()) {
                 answers.add(queue.handle()
                         .ask(session.loop, new Question.Prepare(part))
-                        .otherwise(true));
+                        .recover(refusal -> Question.isGone(refusal)
+                                ? Future.succeededFuture(true)
+                                : Future.failedFuture(refusal)));
             }
         });
-        return Future.all(answers).compose(prepared -> {
+        return Future.all(answers).onFailure(refusal -> rollBack()).compose(prepared -> {
             if (!answers.stream().allMatch(Future::result)) {
                 rollBack();
                 // RabbitMQ's words, which clients know, though here no part of the transaction has been applied.
@@ -106,7 +108,7 @@ final class Transaction {
                 receiver.noteSettled(settled.get(i).source(), outcomes.get(i));
             }
             receiver.countAcknowledged();
-            return session.shard.node.transactions.commit(session.loop, parts).onSuccess(done -> {
+            return session.shard.node.arrangement.commit(session.loop, parts).onComplete(done -> {
                 discharge();
                 receiver.sharedPrefetch.grant();
             });

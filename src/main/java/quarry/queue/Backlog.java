@@ -158,8 +158,9 @@ final class Backlog {
         for (int id = 0; id < byId.length && context.memoryBytes > keptBytes; id++) {
             Lane lane = byId[id];
             if (lane != null) {
-                lane.pager().pageOut(keptBytes);
+                lane.pageOut(keptBytes);
             }
         }
+        lanes.forEach(Lane::flushState);
     }
 }

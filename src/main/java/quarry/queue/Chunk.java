@@ -20,7 +20,9 @@ final class Chunk implements Comparable<Chunk> {
 
     final int lane;
     final long number;
-    final boolean persistent;
+
+    /** Changes only before the chunk is stored, and only to true. */
+    boolean persistent;
 
     /** The slots that are ready or held. */
     long unsettled;

@@ -172,15 +172,30 @@ final class Lane {
         pager.deleteUnread();
         ready.clear();
         persistent.clear();
-        for (Chunk chunk : pager.chunksInMemory()) {
-            for (long slots = chunk.persistent ? chunk.unsettled : 0; slots != 0; slots &= slots - 1) {
-                persistent.add(1, chunk.bodySize(Chunk.firstOf(slots)));
-            }
+        pager.chunksInMemory().forEach(this::countPersistent);
+    }
+
+    private void countPersistent(Chunk chunk) {
+        for (long slots = chunk.persistent ? chunk.unsettled : 0; slots != 0; slots &= slots - 1) {
+            persistent.add(1, chunk.bodySize(Chunk.firstOf(slots)));
         }
     }
 
     void flush() {
         pager.flush(ready.bytes() + ready.count() * TYPICAL_OVERHEAD_BYTES > DEEP_BYTES);
+    }
+
+    void pageOut(long keptBytes) {
+        pager.pageOut(keptBytes, chunk -> {
+            if (context.replicated) {
+                chunk.persistent = true;
+                countPersistent(chunk);
+            }
+        });
+    }
+
+    /** Follows the flush of the chunks. */
+    void flushState() {
         if (!context.storage.isDurable()) {
             return;
         }

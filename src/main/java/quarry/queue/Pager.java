@@ -7,6 +7,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import quarry.store.StoreException;
 
@@ -239,11 +240,12 @@ final class Pager {
     }
 
     /** Right after a flush, frees memory until the queue is down to {@code keptBytes}. The last to be needed go first. */
-    void pageOut(long keptBytes) {
+    void pageOut(long keptBytes, Consumer<Chunk> beforeWrite) {
         var entry = inMemory.lastEntry();
         for (; entry != null && context.memoryBytes > keptBytes; entry = inMemory.lowerEntry(entry.getKey())) {
             Chunk chunk = entry.getValue();
             if (!chunk.stored) {
+                beforeWrite.accept(chunk);
                 write(chunk);
             }
             if (chunk.held() == 0) {

@@ -74,6 +74,29 @@ public final class Publication {
         repeated = true;
     }
 
+    /** Another for the same messages, made before this one is given to a queue. */
+    public Publication copy() {
+        Publication copy = new Publication(origin);
+        copy.messages.addAll(messages);
+        copy.size = size;
+        copy.memoryBytes = memoryBytes;
+        copy.repeated = repeated;
+        return copy;
+    }
+
+    public Origin origin() {
+        return origin;
+    }
+
+    /** Until a queue has taken them. */
+    public List<Message> messages() {
+        return messages;
+    }
+
+    public boolean isRepeated() {
+        return repeated;
+    }
+
     public int size() {
         return size;
     }
@@ -87,7 +110,7 @@ public final class Publication {
         return refused;
     }
 
-    void refuse(int index) {
+    public void refuse(int index) {
         if (refused.isEmpty()) {
             refused = new IntArrayList();
         }

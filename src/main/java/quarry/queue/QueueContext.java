@@ -10,6 +10,7 @@ final class QueueContext {
     final long epoch;
     QueueSettings settings;
     long nowMillis;
+    boolean replicated;
     boolean paused;
 
     /** The memory that paging out could free. */

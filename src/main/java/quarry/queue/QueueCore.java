@@ -59,6 +59,11 @@ public final class QueueCore {
         QueueStorage.erase(group, id, batch);
     }
 
+    /** What is paged out becomes persistent, because the node that runs the queue next would not have it otherwise. */
+    public void setReplicated() {
+        context.replicated = true;
+    }
+
     public void setTime(long nowMillis) {
         context.nowMillis = nowMillis;
     }
@@ -98,19 +103,19 @@ public final class QueueCore {
      * Applies a part of a committed transaction.
      *
      * @param alongside changes that go into the same write as the part's messages
-     * @param recovered whether the transaction is from before a restart
+     * @param repeated whether a restart or a failover may have made this come twice
      */
-    public void apply(TransactionPart part, Batch alongside, boolean recovered, Runnable onApplied) {
+    public void apply(TransactionPart part, Batch alongside, boolean repeated, Runnable onApplied) {
         Publication publication = new Publication(Publication.Origin.TRANSACTION);
         part.messages().forEach(message -> publication.add(message.receivedAt(context.nowMillis)));
-        publication.repeated = recovered;
+        publication.repeated = repeated;
         publication.onAdmitted = () -> {
             if (!alongside.isEmpty()) {
                 alongside.drainTo(context.storage.changes());
             }
             onApplied.run();
         };
-        if (recovered) {
+        if (part.isByPosition()) {
             settler.settleRecovered(part.settlements(), () -> intake.submit(publication));
         } else {
             settler.settleAll(part.settlements(), () -> intake.submit(publication));

@@ -11,4 +11,7 @@ import it.unimi.dsi.fastutil.longs.LongList;
 public record Settlement(long epoch, long subscriberId, Outcome outcome, LongList positions) {
     /** Stands for the subscriber of a message that was fetched with a get. */
     public static final long NO_SUBSCRIBER = 0;
+
+    /** For a transaction's messages, which are stored, so that their positions mean the same in every epoch. */
+    public static final long ANY_EPOCH = 0;
 }

@@ -3,6 +3,7 @@ package quarry.queue;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.Message;
@@ -15,11 +16,34 @@ public record TransactionPart(List<Message> messages, List<Settlement> settlemen
 
     /** What a durable queue must not forget of this in a crash. A requeue is what a restart does anyway. */
     public TransactionPart toKeep(QueueSettings settings) {
+        return new TransactionPart(messages.stream().filter(settings::persists).toList(), byPosition().settlements);
+    }
+
+    /** With only the settlements that remove a message, in the form that any run of the queue can apply. */
+    public TransactionPart byPosition() {
         return new TransactionPart(
-                messages.stream().filter(settings::persists).toList(),
+                messages,
                 settlements.stream()
                         .filter(one -> one.outcome() == Outcome.ACCEPTED || one.outcome() == Outcome.REJECTED)
+                        .map(one -> new Settlement(
+                                Settlement.ANY_EPOCH, Settlement.NO_SUBSCRIBER, one.outcome(), one.positions()))
                         .toList());
+    }
+
+    public TransactionPart withEpochs(LongUnaryOperator translation) {
+        return new TransactionPart(
+                messages,
+                settlements.stream()
+                        .map(one -> new Settlement(
+                                translation.applyAsLong(one.epoch()),
+                                one.subscriberId(),
+                                one.outcome(),
+                                one.positions()))
+                        .toList());
+    }
+
+    public boolean isByPosition() {
+        return settlements.stream().allMatch(one -> one.epoch() == Settlement.ANY_EPOCH);
     }
 
     /** Whether a full queue refuses this. One that drops its head refuses only moves, which must lose nothing. */
@@ -59,7 +83,7 @@ public record TransactionPart(List<Message> messages, List<Settlement> settlemen
             for (int count = reader.readInt(); count > 0; count--) {
                 positions.add(reader.readLong());
             }
-            part.settlements.add(new Settlement(0, Settlement.NO_SUBSCRIBER, outcome, positions));
+            part.settlements.add(new Settlement(Settlement.ANY_EPOCH, Settlement.NO_SUBSCRIBER, outcome, positions));
         }
         return part;
     }

@@ -45,7 +45,7 @@ public final class Catalog {
 
     /** Where changes go. */
     public interface Journal {
-        /** Must submit the batch to the store before it returns, or keep it for the entry that caused it. */
+        /** Takes what one change stores, which must be written as a whole. */
         void write(Batch batch);
 
         /** Tells of a change by RabbitMQ's name for the event. The details are names and values in turn. */
@@ -73,7 +73,7 @@ public final class Catalog {
     private final Set<Tombstone> tombstones = ConcurrentHashMap.newKeySet();
     private final List<Runnable> migrations = new ArrayList<>();
     private Batch changes = new Batch();
-    private volatile long nextQueueId;
+    private long nextQueueId;
     private boolean hadUser;
 
     public Catalog(Journal journal, Keeping keeping) {
@@ -129,9 +129,8 @@ public final class Catalog {
         return id;
     }
 
-    /** For any thread. */
-    public boolean hasGivenOut(long queueId) {
-        return queueId < nextQueueId;
+    public long nextQueueId() {
+        return nextQueueId;
     }
 
     /** For any thread. */

@@ -87,6 +87,24 @@ public sealed interface Change {
         }
     }
 
+    /**
+     * Heads each entry of a cluster's log. The entry counts only if this changes something: it is no repeat, and its node
+     * takes part. Number zero is a node's arrival, which ends all that it had before.
+     */
+    record Admit(String node, long incarnation, long sequence) implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.nodes().admit(node, incarnation, sequence);
+        }
+    }
+
+    record SetStanding(String node, long incarnation, Nodes.Standing standing) implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.nodes().setStanding(node, incarnation, standing);
+        }
+    }
+
     // Vhosts and access
 
     record PutVhost(VhostDefinition vhost) implements Change {

@@ -6,6 +6,9 @@ public interface Lifecycle<Q> {
     /** Makes the handle of a queue that is new, or was read from the store. */
     Q open(DeclaredQueue<Q> queue);
 
+    /** The queue has its handle. */
+    default void opened(DeclaredQueue<Q> queue) {}
+
     /** Comes before the vhost's first queue. */
     default void open(Directory<Q> vhost) {}
 

@@ -21,6 +21,7 @@ public final class Schema<Q> {
     private final Accounts accounts;
     private final Limits limits;
     private final GlobalParameters parameters;
+    private final Nodes nodes;
     private final Map<String, Topology<Q>> vhosts = new ConcurrentHashMap<>();
 
     public Schema(Catalog catalog, Lifecycle<Q> lifecycle) {
@@ -29,6 +30,12 @@ public final class Schema<Q> {
         this.accounts = new Accounts(catalog);
         this.limits = new Limits(catalog);
         this.parameters = new GlobalParameters(catalog);
+        this.nodes = new Nodes(
+                catalog,
+                gone -> deleteTransient(
+                        queue -> queue.home().equals(gone) || queue.ownerNode().equals(gone),
+                        exchange -> exchange.delayQueue != null
+                                && exchange.delayQueue.placement().home().equals(gone)));
     }
 
     /** Reads what is stored, and changes nothing of it. */
@@ -37,6 +44,7 @@ public final class Schema<Q> {
         accounts.recover(reader);
         limits.recover(reader);
         parameters.recover(reader);
+        nodes.recover(reader);
         Catalog.forEach(
                 reader,
                 Kind.VHOST.key(),
@@ -58,6 +66,10 @@ public final class Schema<Q> {
 
     public GlobalParameters parameters() {
         return parameters;
+    }
+
+    public Nodes nodes() {
+        return nodes;
     }
 
     /** Sorted by name. */

@@ -131,6 +131,7 @@ final class Topology<Q> {
                     Policies.Applied.NONE, QueueSettings.defaults(QueueType.DELAY), false, false);
             exchange.delayQueue =
                     new DeclaredQueue<>(vhost, delayQueueOf(exchange.definition()), delayQueue, setup, lifecycle::open);
+            lifecycle.opened(exchange.delayQueue);
         }
         show(exchange);
     }
@@ -221,6 +222,7 @@ final class Topology<Q> {
         Policies.Applied applied = policies.forQueue(definition);
         var setup = new DeclaredQueue.Setup(applied, applied.settingsFor(definition), paused, isStored);
         DeclaredQueue<Q> queue = new DeclaredQueue<>(vhost, definition, placement, setup, lifecycle::open);
+        lifecycle.opened(queue);
         directory.queues.put(ShortString.of(definition.name()), queue);
         listedQueues += queue.isListed() ? 1 : 0;
         if (queue.owner() != DeclaredQueue.NOBODY) {
