@@ -21,8 +21,6 @@ import quarry.topology.User;
 
 /** One broker. Protocols log their clients in here and open a {@link Session} for each. */
 public final class Broker {
-    private static final String SINGLE_NODE_NAME = "quarry@localhost";
-
     private final Node node;
     private final Logins logins;
     private final Reports reports;
@@ -35,7 +33,7 @@ public final class Broker {
 
     /** Completes when the broker is ready for sessions. No message is read for that, however many there are. */
     public static Future<Broker> start(Vertx vertx, Store store, BrokerSettings settings) {
-        return start(new Node(SINGLE_NODE_NAME, new Loops(vertx), store, settings, Alone::new), settings);
+        return start(new Node(settings.nodeName(), new Loops(vertx), store, settings, Alone::new), settings);
     }
 
     /** Completes when the node has joined its cluster, which takes a majority of it. */
@@ -43,7 +41,7 @@ public final class Broker {
             Vertx vertx, Store store, BrokerSettings settings, Cluster cluster, QueuePlacement placement) {
         return start(
                 new Node(
-                        cluster.nodeName(),
+                        settings.nodeName(),
                         new Loops(vertx),
                         store,
                         settings,

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param messageMemoryBytes how much all queues together may keep in memory before they page out
  */
-public record BrokerSettings(@Nullable String defaultUser, String defaultPassword, long messageMemoryBytes) {
+public record BrokerSettings(
+        String nodeName, @Nullable String defaultUser, String defaultPassword, long messageMemoryBytes) {
     /** Keeps the password out of logs. */
     @Override
     public String toString() {

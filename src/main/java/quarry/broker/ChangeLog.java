@@ -38,7 +38,16 @@ final class ChangeLog implements DefinitionsLog {
 
     private record Waiting(Item item, Promise<Effect> answer) {}
 
-    private record Proposal(Entry entry, List<Waiting> waiting, Promise<Void> applied) {}
+    private static final class Proposal {
+        final Entry entry;
+        final List<Waiting> waiting;
+        final Promise<Void> applied = Promise.promise();
+
+        Proposal(Entry entry, List<Waiting> waiting) {
+            this.entry = entry;
+            this.waiting = waiting;
+        }
+    }
 
     private final Node node;
     private final Member member;
@@ -124,7 +133,7 @@ final class ChangeLog implements DefinitionsLog {
                 incarnation,
                 sequence,
                 waiting.stream().map(Waiting::item).toList());
-        Proposal proposal = new Proposal(entry, waiting, Promise.promise());
+        Proposal proposal = new Proposal(entry, waiting);
         underWay = proposal;
         repeat();
         return proposal.applied.future();

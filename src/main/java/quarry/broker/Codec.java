@@ -164,6 +164,7 @@ final class Codec {
         return decode(bytes, MAPPER.constructType(type));
     }
 
+    @SuppressWarnings("TypeParameterUnusedInFormals") // The type is that of a question's answer.
     static <T> T decode(byte[] bytes, JavaType type) {
         try {
             return MAPPER.readValue(bytes, type);

@@ -49,14 +49,13 @@ final class QueueService {
                 }));
     }
 
-    private QueueGuest admit(Link link, Hello hello) {
+    private @Nullable QueueGuest admit(Link link, Hello hello) {
         Tenure tenure = tenures.find(hello.group);
-        boolean isServed = tenure != null && tenure.epoch == hello.epoch;
-        QueueGuest guest = new QueueGuest(node, link, isServed ? tenure : tenures.unreplicated());
-        if (!isServed) {
+        if (tenure == null || tenure.epoch != hello.epoch) {
             link.close();
-            return guest;
+            return null;
         }
+        QueueGuest guest = new QueueGuest(node, link, tenure);
         // The other side may notice a broken link first. Its consumers must be gone here before they come again.
         Seat seat = new Seat(link.peer(), hello);
         QueueGuest earlier = guests.put(seat, guest);

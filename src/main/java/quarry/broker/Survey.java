@@ -3,6 +3,7 @@ package quarry.broker;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.report.ChannelReport;
@@ -133,9 +134,9 @@ record Survey(
         if (name == null) {
             return shard.queues.values().stream();
         }
-        return Stream.ofNullable(shard.directory.findQueue(name))
-                .flatMap(queue ->
-                        Stream.ofNullable(shard.queues.get(queue.identity().id())));
+        return Optional.ofNullable(shard.directory.findQueue(name))
+                .map(queue -> shard.queues.get(queue.identity().id()))
+                .stream();
     }
 
     private List<Session> sessionsOf(Shard shard) {

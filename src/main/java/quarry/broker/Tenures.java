@@ -129,7 +129,7 @@ final class Tenures implements Leadership {
     /** An earlier leader may have known queues that this node has yet to hear of, so it catches up first. */
     private void begin(int group, Term term) {
         int expected = generation;
-        BooleanSupplier isCurrent = () -> terms.get(group) == term && generation == expected && expected % 2 == 0;
+        BooleanSupplier isCurrent = () -> term.equals(terms.get(group)) && generation == expected && expected % 2 == 0;
         if (!isCurrent.getAsBoolean()) {
             return;
         }
@@ -159,7 +159,7 @@ final class Tenures implements Leadership {
                         "cannot recover group " + group + ": "
                                 + recovered.cause().getMessage(),
                         recovered.cause()));
-            } else if (running.get(group) == tenure && terms.get(group) == term) {
+            } else if (running.get(group) == tenure && term.equals(terms.get(group))) {
                 serving.put(group, new Presence.Serving(node.name, term.number, tenure.epoch));
                 publish();
             }

@@ -8,6 +8,8 @@ public record ClusterStatus(String clusterId, List<Member> members, List<Group> 
     public record Member(String name, String address, boolean running) {}
 
     /**
+     * One replication group.
+     *
      * @param current those replicas that run and have all but the latest entries
      * @param logBytes the size of the leader's log on disk
      */

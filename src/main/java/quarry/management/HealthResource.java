@@ -158,18 +158,21 @@ public final class HealthResource {
     @GET
     @Path("health/checks/ready-to-serve-clients")
     @Allow(Role.MANAGEMENT)
-    public Response checkReady() {
+    public Response checkReady(@Context Call call) {
         boolean listening = listeners.all().stream()
                 .anyMatch(listener -> listener.protocol().startsWith("amqp"));
-        return listening ? passed() : failed("the node does not listen for clients", Json.object());
+        return listening ? checkInService(call) : failed("the node does not listen for clients", Json.object());
     }
 
     /** Like every route, this and the next answer 503 until the node has loaded all definitions, and once it stops. */
     @GET
     @Path("health/checks/is-in-service")
     @Allow(Role.MANAGEMENT)
-    public Response checkInService() {
-        return passed();
+    public Response checkInService(@Context Call call) {
+        return call.broker()
+                .refusal()
+                .map(reason -> failed(reason, Json.object()))
+                .orElseGet(HealthResource::passed);
     }
 
     @GET

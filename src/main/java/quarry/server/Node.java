@@ -8,9 +8,15 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import quarry.broker.Broker;
 import quarry.broker.BrokerSettings;
+import quarry.cluster.ratis.RatisCluster;
 import quarry.management.BackupResource;
 import quarry.management.HttpApi;
 import quarry.store.StoreException;
@@ -21,11 +27,15 @@ import quarry.store.rocks.RocksStore;
 final class Node {
     private static final Logger LOG = Logger.getLogger(Node.class);
 
+    private static final String DEFAULT_NAME = "quarry@localhost";
+
     /** More would gain little: a backlog that outgrows this is read ahead from disk as fast as it is delivered. */
     private static final long MAX_DEFAULT_MESSAGE_MEMORY_BYTES = 64 * 1024 * 1024;
 
     enum State {
         STARTING,
+        /** It waits for its cluster, which a restart would not hasten. */
+        JOINING,
         SERVING,
         STOPPING
     }
@@ -37,7 +47,9 @@ final class Node {
     private final HttpApi api;
     private final BackupResource backup;
     private final Deque<Runnable> stopSteps = new ArrayDeque<>();
+    private final CompletableFuture<Void> stopAsked = new CompletableFuture<>();
     private volatile State state = State.STARTING;
+    private volatile @Nullable Broker serving;
 
     Node(Settings settings, Vertx vertx, MeterRegistry registry, Ports ports, HttpApi api, BackupResource backup) {
         this.settings = settings;
@@ -52,22 +64,54 @@ final class Node {
         return state;
     }
 
+    /** Why the node takes no new clients, if it does not. An alarm is no such reason: consumers must still get in. */
+    Optional<String> refusal() {
+        Broker broker = serving;
+        return broker != null && state == State.SERVING
+                ? broker.refusal()
+                : Optional.of("the node is " + state.name().toLowerCase(Locale.ROOT));
+    }
+
     /** Returns false if a stop came first. After a failure, {@link #stop} undoes what was done. */
     synchronized boolean start() {
         if (state != State.STARTING) {
             return false;
         }
+        try {
+            Clustering.start(settings, vertx, Node::halt).ifPresentOrElse(this::startMember, this::startAlone);
+            return true;
+        } catch (CancellationException stopped) {
+            return false;
+        }
+    }
+
+    private void startAlone() {
         RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
         stopSteps.push(store::close);
         backup.open(store.backups());
+        serve(await(Broker.start(vertx, store, brokerSettings())), store);
+    }
 
+    private void startMember(RatisCluster cluster) {
+        stopSteps.push(cluster::close);
+        state = State.JOINING;
+        RocksStore store = awaitUnlessStopped(cluster.store());
+        backup.open(cluster.backups());
+        Future<Broker> joined = Broker.start(vertx, store, brokerSettings(), cluster, settings.queuePlacement());
+        serve(awaitUnlessStopped(joined.toCompletionStage().toCompletableFuture()), store);
+    }
+
+    private BrokerSettings brokerSettings() {
         long messageMemory = settings.messageMemory()
                 .orElse(Math.min(
                         MAX_DEFAULT_MESSAGE_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 8));
         // Definitions may bring users of their own, so they decide whether the default user is wanted.
         String defaultUser = settings.definitions().isPresent() ? null : settings.defaultUser();
-        var brokerSettings = new BrokerSettings(defaultUser, settings.defaultPass(), messageMemory);
-        Broker broker = await(Broker.start(vertx, store, brokerSettings));
+        return new BrokerSettings(
+                settings.nodeName().orElse(DEFAULT_NAME), defaultUser, settings.defaultPass(), messageMemory);
+    }
+
+    private void serve(Broker broker, RocksStore store) {
         stopSteps.push(() -> await(broker.stop()));
         settings.definitions().ifPresent(path -> await(DefinitionFiles.apply(path, settings, broker)));
 
@@ -81,11 +125,16 @@ final class Node {
         stopSteps.push(() -> await(ports.close()));
         await(ports.open(broker));
 
+        serving = broker;
         state = State.SERVING;
-        return true;
     }
 
-    synchronized void stop() {
+    void stop() {
+        stopAsked.cancel(false);
+        undoStart();
+    }
+
+    private synchronized void undoStart() {
         boolean served = state == State.SERVING;
         state = State.STOPPING;
         while (!stopSteps.isEmpty()) {
@@ -109,6 +158,17 @@ final class Node {
     private static void halt(StoreException failure) {
         LOG.fatal(failure.getMessage());
         Runtime.getRuntime().halt(Server.FAILED);
+    }
+
+    /** Peers may take any time to come. */
+    private <T> T awaitUnlessStopped(CompletableFuture<T> result) {
+        CompletableFuture.anyOf(result, stopAsked)
+                .exceptionally(failure -> failure)
+                .join();
+        if (!result.isDone()) {
+            throw new CancellationException();
+        }
+        return result.join();
     }
 
     private static <T> T await(Future<T> future) {

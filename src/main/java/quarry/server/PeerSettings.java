@@ -1,7 +1,10 @@
 package quarry.server;
 
+import io.smallrye.config.WithConverter;
+import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
 import java.util.Optional;
+import quarry.broker.QueuePlacement;
 
 /** The part of the {@link Settings} that is about the other nodes of a cluster. */
 public interface PeerSettings {
@@ -18,4 +21,8 @@ public interface PeerSettings {
     Optional<Path> clusterKey();
 
     Optional<Path> clusterCa();
+
+    @WithDefault("local")
+    @WithConverter(SettingTypes.Placement.class)
+    QueuePlacement queuePlacement();
 }

@@ -27,13 +27,14 @@ final class Probes {
     @Produces
     @Readiness
     HealthCheck ready() {
-        return () -> response("serving", node.state() == State.SERVING);
+        return () -> response("serving", node.refusal().isEmpty());
     }
 
     private HealthCheckResponse response(String name, boolean up) {
         return HealthCheckResponse.named(name)
                 .status(up)
                 .withData("state", node.state().name().toLowerCase(Locale.ROOT))
+                .withData("refusal", node.refusal().orElse("none"))
                 .build();
     }
 }

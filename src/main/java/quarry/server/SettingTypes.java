@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.config.spi.Converter;
+import quarry.broker.QueuePlacement;
 
 /** Reads the values of {@link Settings}. A refusal's message continues a sentence that starts with the setting's name. */
 public final class SettingTypes {
@@ -44,6 +45,13 @@ public final class SettingTypes {
                 }
             }
             throw refusal("a size above zero, such as 512K, 64M or 2G", text);
+        }
+    }
+
+    public static final class Placement implements Converter<QueuePlacement> {
+        @Override
+        public QueuePlacement convert(String text) {
+            return oneOf(QueuePlacement.values(), text);
         }
     }
 

@@ -26,6 +26,8 @@ public final class Nodes {
     }
 
     /**
+     * What the cluster has recorded of one node.
+     *
      * @param incarnation chosen at random by a node that starts, or that finds itself lost
      * @param sequence the number of that incarnation's last entry
      * @param version how many entries of all nodes there were by then

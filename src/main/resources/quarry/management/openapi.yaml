@@ -66,6 +66,93 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Node'}
         default: {$ref: '#/components/responses/Error'}
+  /cluster:
+    get:
+      tags: [Cluster]
+      summary: The nodes and the replication groups. A single node has an empty id and address, and no groups
+      x-user-tag: monitoring
+      responses:
+        '200':
+          description: Group 0 holds the definitions, and the others hold queues
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  cluster_id: {type: string}
+                  members:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name: {type: string}
+                        address: {type: string}
+                        running: {type: boolean}
+                        drained: {type: boolean}
+                  groups:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: integer}
+                        leader: {type: [string, 'null']}
+                        term: {type: integer}
+                        replicas: {type: array, items: {type: string}}
+                        current: {type: array, items: {type: string}, description: The replicas that run and keep up}
+                        log_bytes: {type: integer}
+        default: {$ref: '#/components/responses/Error'}
+  /cluster/nodes:
+    post:
+      tags: [Cluster]
+      summary: Add a running node whose data folder is empty. It answers when the node holds its groups
+      x-user-tag: administrator
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, address]
+              properties:
+                name: {type: string}
+                address: {type: string, description: The host and port on which it listens for other nodes}
+      responses:
+        '204': {$ref: '#/components/responses/Done'}
+        default: {$ref: '#/components/responses/Error'}
+  /cluster/nodes/{name}:
+    parameters: [{$ref: '#/components/parameters/name'}]
+    delete:
+      tags: [Cluster]
+      summary: Remove a node, which then stops if it runs
+      x-user-tag: administrator
+      responses:
+        '204': {$ref: '#/components/responses/Done'}
+        default: {$ref: '#/components/responses/Error'}
+  /cluster/nodes/{name}/drain:
+    parameters: [{$ref: '#/components/parameters/name'}]
+    put:
+      tags: [Cluster]
+      summary: Have a node hand its groups over, close its connections and take no new ones
+      x-user-tag: administrator
+      responses:
+        '204': {$ref: '#/components/responses/Done'}
+        default: {$ref: '#/components/responses/Error'}
+    delete:
+      tags: [Cluster]
+      summary: Put a drained node back into service
+      x-user-tag: administrator
+      responses:
+        '204': {$ref: '#/components/responses/Done'}
+        default: {$ref: '#/components/responses/Error'}
+  /cluster/nodes/{name}/can-stop:
+    parameters: [{$ref: '#/components/parameters/name'}]
+    get:
+      tags: [Cluster]
+      summary: Every group keeps its majority without the node
+      x-user-tag: management
+      responses:
+        '200': {$ref: '#/components/responses/Health'}
+        '503': {$ref: '#/components/responses/Health'}
+        default: {$ref: '#/components/responses/Error'}
   /feature-flags:
     get:
       tags: [Broker]
@@ -1151,10 +1238,19 @@ paths:
         '200': {$ref: '#/components/responses/Health'}
         '503': {$ref: '#/components/responses/Health'}
         default: {$ref: '#/components/responses/Error'}
+  /health/checks/node-is-quorum-critical:
+    get:
+      tags: [Health]
+      summary: Every group keeps its majority without this node
+      x-user-tag: management
+      responses:
+        '200': {$ref: '#/components/responses/Health'}
+        '503': {$ref: '#/components/responses/Health'}
+        default: {$ref: '#/components/responses/Error'}
   /health/checks/is-in-service:
     get:
       tags: [Health]
-      summary: This node has started and is not stopping
+      summary: This node has started, is in touch with its cluster, and is neither drained nor stopping
       x-user-tag: management
       responses:
         '200': {$ref: '#/components/responses/Health'}

@@ -2,6 +2,7 @@ package quarry.blackbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -54,6 +55,10 @@ final class BrokerProcess implements AutoCloseable {
         System.out.println("The broker logs to " + log);
     }
 
+    URI amqpUri() {
+        return URI.create("amqp://guest:guest@127.0.0.1:" + amqpPort);
+    }
+
     URI httpUri() {
         return URI.create("http://127.0.0.1:" + httpPort);
     }
@@ -82,9 +87,24 @@ final class BrokerProcess implements AutoCloseable {
         return startUntil(() -> assertThat(log()).anyMatch(line -> line.contains("Quarry is listening")));
     }
 
-    private Client startUntil(ThrowingRunnable check) throws IOException {
+    /** For a node of a cluster, which serves only once others have started. */
+    void launch() throws IOException {
         process = command.start();
-        client = new Client(URI.create("amqp://guest:guest@127.0.0.1:" + amqpPort));
+        client = new Client(amqpUri());
+    }
+
+    /** Waits until a launched broker accepts a login. */
+    Client awaitLogin() {
+        return awaitStart(
+                () -> assertThatNoException().isThrownBy(() -> client.connect().close()));
+    }
+
+    private Client startUntil(ThrowingRunnable check) throws IOException {
+        launch();
+        return awaitStart(check);
+    }
+
+    private Client awaitStart(ThrowingRunnable check) {
         await("the broker's start")
                 .atMost(START_TIMEOUT)
                 .pollInterval(Duration.ofMillis(25))
@@ -112,6 +132,27 @@ final class BrokerProcess implements AutoCloseable {
         awaitExit();
     }
 
+    /** Sends a signal such as {@code STOP} or {@code CONT}. */
+    void signal(String name) throws IOException {
+        Process kill = new ProcessBuilder("kill", "-" + name, Long.toString(process.pid())).start();
+        assertThat(kill.onExit().join().exitValue()).as("the status of kill").isZero();
+    }
+
+    Process process() {
+        return process;
+    }
+
+    /** The client of the present run. */
+    Client client() {
+        return client;
+    }
+
+    /** Empties the data folder of a broker that is down. */
+    void wipe() throws IOException {
+        deleteData();
+        Files.createDirectory(data);
+    }
+
     Client restart() throws IOException {
         stop();
         return start();
@@ -133,6 +174,10 @@ final class BrokerProcess implements AutoCloseable {
             process.destroyForcibly();
             awaitExit();
         }
+        deleteData();
+    }
+
+    private void deleteData() throws IOException {
         try (Stream<Path> files = Files.walk(data)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);

@@ -45,6 +45,7 @@ class HttpAccessIT {
             management    | -             | GET health/checks/port-listener/{port} health/checks/protocol-listener/{protocols}
             management    | -             | GET health/checks/certificate-expiration/{within}/{unit}
             management    | -             | GET health/checks/below-node-connection-limit
+            management    | -             | GET health/checks/node-is-quorum-critical cluster/nodes/{name}/can-stop
             management    | monitoring    | GET vhost-limits/{vhost} consumers/{vhost} doctor/{vhost}
             management    | administrator | GET vhosts/{vhost}/connections vhosts/{vhost}/channels
             management    | administrator | GET policies/{vhost} operator-policies/{vhost} shovels/{vhost} federation-links/{vhost}
@@ -66,7 +67,7 @@ class HttpAccessIT {
             policymaker   | -             | GET,PUT,DELETE global-parameters/{name}
             policymaker   | administrator | GET parameters/{component}/{vhost}
             policymaker   | administrator | GET,PUT,DELETE policies/{vhost}/{name} parameters/{component}/{vhost}/{name}
-            monitoring    | -             | GET nodes nodes/{name} connections/username/{user}
+            monitoring    | -             | GET cluster nodes nodes/{name} connections/username/{user}
             administrator | -             | GET users users/without-permissions auth/hash_password/{password}
             administrator | -             | GET permissions topic-permissions users/{user}/permissions users/{user}/topic-permissions
             administrator | -             | GET,PUT,DELETE users/{user}
@@ -82,6 +83,9 @@ class HttpAccessIT {
             administrator | administrator | GET,POST definitions/{vhost}
             administrator | -             | GET,POST definitions
             administrator | -             | GET backup
+            administrator | -             | POST cluster/nodes
+            administrator | -             | DELETE cluster/nodes/{name}
+            administrator | -             | PUT,DELETE cluster/nodes/{name}/drain
             """;
 
     private static final List<String> TAGS = List.of("", "management", "policymaker", "monitoring", "administrator");

@@ -31,7 +31,8 @@ final class EmbeddedBroker implements AutoCloseable {
         store = RocksStore.open(folder, failure -> {
             throw failure;
         });
-        broker = await(Broker.start(vertx, wrapper.apply(store), new BrokerSettings("guest", "guest", 1 << 20)));
+        broker = await(Broker.start(
+                vertx, wrapper.apply(store), new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20)));
         listener = await(AmqpListener.start(broker, "127.0.0.1", 0));
     }
 

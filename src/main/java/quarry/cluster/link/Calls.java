@@ -26,6 +26,7 @@ public final class Calls {
     /** Callers retry in loops, and a handshake that fails is expensive for both nodes. */
     private static final long RECONNECT_MILLIS = 100;
 
+    @SuppressWarnings("ArrayRecordComponent") // A body is handed on, never compared.
     public record Request(int operation, int group, byte[] body) {}
 
     public interface Handler {

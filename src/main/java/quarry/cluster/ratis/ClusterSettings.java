@@ -9,7 +9,7 @@ import quarry.cluster.link.Address;
 import quarry.cluster.link.ClusterTls;
 import quarry.message.LogText;
 
-/** @param peers includes this node, whose entry gives the port to listen on */
+/** What a node needs to find its cluster. The peers include the node, whose entry gives the port to listen on. */
 public record ClusterSettings(
         String nodeName, Map<String, Address> peers, String bind, ClusterTls tls, Path dataFolder) {
     public ClusterSettings {

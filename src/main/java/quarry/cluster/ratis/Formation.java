@@ -65,7 +65,7 @@ final class Formation {
             try {
                 return open();
             } catch (DamageException e) {
-                startOver(MemberStore.clusterOf(folder.path).orElseThrow(() -> e), e.getMessage());
+                startOver(MemberStore.clusterOf(folder.path).orElseThrow(() -> e), String.valueOf(e.getMessage()));
             } catch (StoreException e) {
                 if (!MemberStore.isDamage(e)) {
                     throw e;

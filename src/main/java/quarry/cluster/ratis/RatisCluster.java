@@ -18,8 +18,10 @@ import quarry.cluster.Links;
 import quarry.cluster.link.Address;
 import quarry.cluster.link.Calls;
 import quarry.cluster.ratis.Report.Standing;
+import quarry.store.Backups;
 import quarry.store.Keys;
 import quarry.store.StoreException;
+import quarry.store.rocks.MemberStore;
 import quarry.store.rocks.RocksStore;
 
 /** A node's part in a cluster. It opens the node's store, because it may have to set a damaged one aside. */
@@ -134,8 +136,21 @@ public final class RatisCluster implements Cluster, AutoCloseable {
         return ask(member -> member.leaders.catchUp(Keys.DEFINITIONS_GROUP));
     }
 
-    /** Completes when this node's store has all that any group had committed at the call, as a backup needs. */
-    public CompletableFuture<Void> catchUpWithEveryGroup() {
+    /** A backup has all that any group had committed when it was asked for, though this node may only follow. */
+    public Backups backups() {
+        return () -> {
+            try {
+                catchUpWithEveryGroup().join();
+            } catch (CompletionException e) {
+                throw new StoreException("cannot take a backup: " + Calls.describe(e), e);
+            }
+            MemberStore store = running().member.store;
+            store.flush();
+            return store.local().backups().take();
+        };
+    }
+
+    private CompletableFuture<Void> catchUpWithEveryGroup() {
         return catchUp()
                 .thenCompose(current -> ask(member -> {
                     if (members().size() > Roster.MAX_REPLICAS) {

@@ -1,0 +1,127 @@
+package quarry.blackbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Brokers in child processes that form a cluster over a {@link Network}. Node 0 is named n0, and so on. */
+final class ClusterProcesses implements AutoCloseable {
+    final Network network = new Network();
+
+    private final List<BrokerProcess> nodes = new ArrayList<>();
+    private final List<Integer> ports = new ArrayList<>();
+
+    ClusterProcesses(int size) {
+        for (int i = 0; i < size; i++) {
+            nodes.add(new BrokerProcess());
+            ports.add(BrokerProcess.freePort());
+        }
+    }
+
+    static String nameOf(int node) {
+        return "n" + node;
+    }
+
+    BrokerProcess node(int node) {
+        return nodes.get(node);
+    }
+
+    Client client(int node) {
+        return node(node).client();
+    }
+
+    Http http(int node) {
+        return node(node).http();
+    }
+
+    /** Where a node listens for the others. */
+    String addressOf(int node) {
+        return "127.0.0.1:" + ports.get(node);
+    }
+
+    /** For every node, from its next start. */
+    ClusterProcesses set(String variable, Object value) {
+        nodes.forEach(node -> node.set(variable, value));
+        return this;
+    }
+
+    /** Starts all nodes as one cluster, and returns when each leads a group. */
+    ClusterProcesses start() throws IOException {
+        return start(nodes.size());
+    }
+
+    /** Leaves the later nodes out, to be added by the test. */
+    ClusterProcesses start(int count) throws IOException {
+        for (int node = 0; node < count; node++) {
+            configure(node, count);
+            node(node).launch();
+        }
+        nodes.subList(0, count).forEach(BrokerProcess::awaitLogin);
+        awaitCalm(0, count);
+        return this;
+    }
+
+    /** Tells a node of the first {@code count} nodes. */
+    void configure(int node, int count) throws IOException {
+        var peers = new ArrayList<String>();
+        for (int peer = 0; peer < count; peer++) {
+            int port = peer == node ? ports.get(peer) : network.open(node, peer, ports.get(peer));
+            peers.add(nameOf(peer) + "=127.0.0.1:" + port);
+        }
+        node(node).set("QUARRY_NODE_NAME", nameOf(node));
+        node(node).set("QUARRY_CLUSTER_PEERS", String.join(",", peers));
+        node(node).set("QUARRY_CLUSTER_SECRET", "a secret that only the nodes of this test know");
+    }
+
+    /** Waits until so many nodes run, each leads a group, and every replica keeps up. */
+    void awaitCalm(int asked, int count) {
+        Client.eventually()
+                .atMost(Duration.ofMinutes(2))
+                .pollInterval(Duration.ofMillis(100))
+                .untilAsserted(() -> {
+                    JsonNode status = http(asked).get("cluster");
+                    assertThat(status.path("groups"))
+                            .as("%s", status)
+                            .allMatch(group -> group.path("replicas").size() == count
+                                    && group.path("current").size() == count);
+                    assertThat(status.findValuesAsText("leader").stream()
+                                    .skip(1)
+                                    .distinct())
+                            .as("%s", status)
+                            .hasSize(count);
+                });
+    }
+
+    /** The node that runs a queue of the vhost {@code /}. */
+    int leaderOf(String queue, int asked) {
+        return Integer.parseInt(http(asked)
+                .get(Http.path("queues", "/", queue))
+                .path("node")
+                .asText()
+                .substring(1));
+    }
+
+    /** What no node should ever log. */
+    List<String> errors() throws IOException {
+        var errors = new ArrayList<String>();
+        for (BrokerProcess node : nodes) {
+            node.log().stream()
+                    .filter(line -> line.matches("\\S+ \\S+ (ERROR|FATAL) .*"))
+                    .forEach(errors::add);
+        }
+        return errors;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (network) {
+            for (BrokerProcess node : nodes) {
+                node.close();
+            }
+        }
+    }
+}
