@@ -83,7 +83,10 @@ public final class DeadLetters {
 
     /** A message that an operator brought back may take the same way again, which would otherwise count as a loop. */
     private void forgetWayFromHere(List<FieldValue> deaths) {
-        int here = deaths.stream().map(death -> death.asTable().get(QUEUE)).toList().indexOf(queue);
+        int here = deaths.stream()
+                .map(death -> death.asTable().get(QUEUE))
+                .toList()
+                .indexOf(queue);
         deaths.subList(0, Math.max(here, 0))
                 .removeIf(death -> !REJECTED.equals(death.asTable().get(REASON)));
     }

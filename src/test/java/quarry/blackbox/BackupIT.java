@@ -39,7 +39,8 @@ class BackupIT {
         Ledger ledger = new Ledger();
         Ledger otherLedger = new Ledger();
         client.newChannel().basicConsume(busy, true, (tag, got) -> {}, tag -> {});
-        List<CompletableFuture<Void>> load = List.of(publish(client, queue, ledger), publish(client, busy, otherLedger));
+        List<CompletableFuture<Void>> load =
+                List.of(publish(client, queue, ledger), publish(client, busy, otherLedger));
         eventually().until(() -> ledger.confirms() > 2000);
 
         long confirmedBefore = ledger.confirms();
@@ -110,7 +111,8 @@ class BackupIT {
     }
 
     private static Run restore(Path archive, Path dataFolder) throws Exception {
-        var command = new ProcessBuilder(System.getProperty("quarry.command", "bin/quarry"), "restore", archive.toString());
+        var command =
+                new ProcessBuilder(System.getProperty("quarry.command", "bin/quarry"), "restore", archive.toString());
         command.environment().put("QUARRY_DATA_DIR", dataFolder.toString());
         Process process = command.redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);

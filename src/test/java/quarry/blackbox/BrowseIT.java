@@ -27,7 +27,8 @@ class BrowseIT {
         client.channel().basicGet(queue, true);
         client.publish("", queue, bodies.subList(200, 250).toArray(String[]::new));
         while (!page.get("next_cursor").isNull()) {
-            page = http.get(messagesOf(queue) + "?count=60&cursor=" + page.get("next_cursor").asText());
+            page = http.get(messagesOf(queue) + "?count=60&cursor="
+                    + page.get("next_cursor").asText());
             shown.addAll(page.findValuesAsText("payload"));
         }
 

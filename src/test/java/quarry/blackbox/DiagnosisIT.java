@@ -48,9 +48,11 @@ class DiagnosisIT {
         assertThat(explain("front", "{routing_key: 'us.paid'}").findValuesAsText("via"))
                 .containsExactly("alternate", "binding");
         assertThat(explain("front", "{routing_key: 'eu.paid'}").get("queues")).isEmpty();
-        assertThat(explain("amq.default", "{routing_key: 'rest', properties: {headers: {BCC: ['gold']}}}").get("queues"))
+        assertThat(explain("amq.default", "{routing_key: 'rest', properties: {headers: {BCC: ['gold']}}}")
+                        .get("queues"))
                 .isEqualTo(json("['gold', 'rest']"));
-        assertThat(user.send("POST", path("exchanges", vhost, "missing", "explain"), json("{routing_key: ''}")).status())
+        assertThat(user.send("POST", path("exchanges", vhost, "missing", "explain"), json("{routing_key: ''}"))
+                        .status())
                 .isEqualTo(404);
 
         assertThat(channel.messageCount("gold") + channel.messageCount("rest")).isZero();
@@ -104,12 +106,14 @@ class DiagnosisIT {
     void whatDropsOrStrandsMessagesIsFoundAndStaysInView() throws Exception {
         channel.queueBind(queue("unread", Map.of()), "amq.direct", "right");
         queue("dropping", Map.of("x-dead-letter-exchange", "amq.direct", "x-message-ttl", 0));
-        queue("keeping", Map.of(
-                "x-queue-type", "quorum",
-                "x-dead-letter-exchange", "amq.direct",
-                "x-dead-letter-strategy", "at-least-once",
-                "x-overflow", "reject-publish",
-                "x-message-ttl", 0));
+        queue(
+                "keeping",
+                Map.of(
+                        "x-queue-type", "quorum",
+                        "x-dead-letter-exchange", "amq.direct",
+                        "x-dead-letter-strategy", "at-least-once",
+                        "x-overflow", "reject-publish",
+                        "x-message-ttl", 0));
         queue("full", Map.of("x-max-length", 1, "x-overflow", "reject-publish", "x-message-ttl", HOUR_MILLIS));
         queue("waiting", deadLetteringTo("full", Map.of("x-message-ttl", 0)));
         queue("held", Map.of("x-consumer-timeout", 36_000));
@@ -136,7 +140,8 @@ class DiagnosisIT {
 
         assertThat(user.get("doctor").findValuesAsText("vhost")).containsExactly(vhost);
         assertThat(http.user("management", http.vhost()).get("doctor")).isEmpty();
-        assertThat(http.user("monitoring").get("doctor").findValuesAsText("vhost")).contains(vhost);
+        assertThat(http.user("monitoring").get("doctor").findValuesAsText("vhost"))
+                .contains(vhost);
     }
 
     private String queue(String name, Map<String, Object> arguments) throws Exception {

@@ -19,7 +19,8 @@ class PauseIT {
 
         assertThat(client.channel().basicGet(queue, true)).isNull();
         assertThat(client.depth(queue)).isEqualTo(2);
-        assertThat(http.get(path("queues", "/", queue)).get("paused").asBoolean()).isTrue();
+        assertThat(http.get(path("queues", "/", queue)).get("paused").asBoolean())
+                .isTrue();
 
         http.delete(path("queues", "/", queue, "pause"));
 

@@ -60,7 +60,11 @@ class TransferCrashIT {
         assertThat(client.depth(aside)).isEqualTo(MESSAGES);
         List<Integer> numbers = Collections.synchronizedList(new ArrayList<>());
         client.channel()
-                .basicConsume(aside, true, (tag, got) -> numbers.add(ByteBuffer.wrap(got.getBody()).getInt()), tag -> {});
+                .basicConsume(
+                        aside,
+                        true,
+                        (tag, got) -> numbers.add(ByteBuffer.wrap(got.getBody()).getInt()),
+                        tag -> {});
         eventually().until(() -> numbers.size() == MESSAGES);
         assertThat(numbers).isEqualTo(IntStream.range(0, MESSAGES).boxed().toList());
         assertThat(broker.http().get(path("queues", "/", dead)).get("paused").asBoolean())
@@ -95,12 +99,15 @@ class TransferCrashIT {
             client.awaitConfirms();
         }
 
-        var move = broker.http().request("POST", path("queues", "/", source, "move"), Map.of("destination", destination));
+        var move =
+                broker.http().request("POST", path("queues", "/", source, "move"), Map.of("destination", destination));
         // It writes all of those bytes twice, which a busy machine takes its time over.
         var answer = Http.exchange(move.timeout(Client.PATIENCE.multipliedBy(4)), BodyHandlers.ofString());
 
         assertThat(answer.body()).contains("\"moved\":25");
-        assertThat(broker.http().get(path("queues", "/", destination, "messages") + "?count=1000&truncate=1").get("items"))
+        assertThat(broker.http()
+                        .get(path("queues", "/", destination, "messages") + "?count=1000&truncate=1")
+                        .get("items"))
                 .hasSize(25);
     }
 }

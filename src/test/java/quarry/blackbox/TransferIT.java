@@ -105,7 +105,9 @@ class TransferIT {
                 Map.of("destination", source),
                 Map.of("destination", destination, "count", 0),
                 Map.of("destination", destination, "count", "many"))) {
-            assertThat(http.send("POST", moveOf(source), body).status()).as("%s", body).isEqualTo(400);
+            assertThat(http.send("POST", moveOf(source), body).status())
+                    .as("%s", body)
+                    .isEqualTo(400);
         }
         for (String rights : List.of("write: '', read: '.*'", "write: '.*', read: ''")) {
             Http user = http.user("management");
@@ -125,7 +127,11 @@ class TransferIT {
         client.channel().queueBind(work, exchange, "#");
         String bystander = boundQueue(client, exchange, "#");
         client.channel()
-                .basicPublish(exchange, "eu.paid", new BasicProperties.Builder().messageId("1").build(), new byte[1]);
+                .basicPublish(
+                        exchange,
+                        "eu.paid",
+                        new BasicProperties.Builder().messageId("1").build(),
+                        new byte[1]);
 
         for (long deaths = 1; deaths <= 2; deaths++) {
             rejectOne(work);
@@ -184,7 +190,8 @@ class TransferIT {
         client.awaitConfirms();
 
         assertThat(http.post(redriveOf(dead), null).get("skipped").asInt()).isEqualTo(6);
-        assertThat(client.channel().basicGet(work, true).getEnvelope().getExchange()).isEqualTo("elsewhere");
+        assertThat(client.channel().basicGet(work, true).getEnvelope().getExchange())
+                .isEqualTo("elsewhere");
     }
 
     @Test
@@ -192,7 +199,8 @@ class TransferIT {
         int count = 10_000;
         String dead = client.queue();
         String work = declareQueue(client, deadLetteringTo(dead, Map.of("x-message-ttl", 0)));
-        client.publish("", work, IntStream.range(0, count).mapToObj(String::valueOf).toArray(String[]::new));
+        client.publish(
+                "", work, IntStream.range(0, count).mapToObj(String::valueOf).toArray(String[]::new));
         client.awaitDepth(dead, count);
 
         assertThat(http.post(redriveOf(dead), null))
