@@ -150,7 +150,7 @@ public final class RatisCluster implements Cluster, AutoCloseable {
         };
     }
 
-    private CompletableFuture<Void> catchUpWithEveryGroup() {
+    CompletableFuture<Void> catchUpWithEveryGroup() {
         return catchUp()
                 .thenCompose(current -> ask(member -> {
                     if (members().size() > Roster.MAX_REPLICAS) {
