@@ -1,5 +1,6 @@
 package quarry.management;
 
+import jakarta.ws.rs.core.Response;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
@@ -61,11 +62,11 @@ public final class ApiException extends RuntimeException {
         return status;
     }
 
-    String error() {
-        return error;
-    }
-
     String reason() {
         return reason;
+    }
+
+    Response answer() {
+        return Answers.json(status, Json.object().put("error", error).put("reason", reason));
     }
 }

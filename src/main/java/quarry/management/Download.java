@@ -16,7 +16,11 @@ final class Download {
     /** A good size for a piece. */
     static final int PIECE_BYTES = 64 * 1024;
 
-    record Piece(byte[] bytes, boolean isLast) {}
+    record Piece(Buffer bytes, boolean isLast) {
+        Piece(byte[] bytes, boolean isLast) {
+            this(Buffer.buffer(bytes), isLast);
+        }
+    }
 
     enum Ending {
         /** The socket took the last byte. */
@@ -58,8 +62,7 @@ final class Download {
         if (!response.headWritten()) {
             response.putHeader("Content-Type", contentType).setChunked(!piece.isLast);
         }
-        Buffer bytes = Buffer.buffer(piece.bytes);
-        Future<Void> written = piece.isLast ? response.end(bytes) : response.write(bytes);
+        Future<Void> written = piece.isLast ? response.end(piece.bytes) : response.write(piece.bytes);
         written.onComplete(
                 done -> {
                     if (piece.isLast) {

@@ -24,8 +24,7 @@ public final class ErrorAnswers {
         if (BodyReader.isUnread(request)) {
             request.response().putHeader("Connection", "close");
         }
-        return Answers.json(
-                refusal.status(), Json.object().put("error", refusal.error()).put("reason", refusal.reason()));
+        return refusal.answer();
     }
 
     @ServerExceptionMapper

@@ -107,7 +107,7 @@ public final class FeaturesResource {
     @Path("shovels")
     @Allow(Role.MANAGEMENT)
     public Response listShovels() {
-        throw ApiException.badRequest("shovels are not supported");
+        return ApiException.badRequest("shovels are not supported").answer();
     }
 
     @GET
@@ -121,7 +121,7 @@ public final class FeaturesResource {
     @Path("federation-links")
     @Allow(Role.MANAGEMENT)
     public Response listFederationLinks() {
-        throw ApiException.badRequest("federation is not supported");
+        return ApiException.badRequest("federation is not supported").answer();
     }
 
     @GET

@@ -1,5 +1,7 @@
 package quarry.management;
 
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -27,12 +29,13 @@ public final class Gate {
         request.response().putHeader("Cache-Control", "no-store").putHeader("X-Content-Type-Options", "nosniff");
         // A client that is still sending would otherwise never get to read why it was refused.
         routing.addEndHandler(over -> request.resume());
-        if (!RequestPath.isOfApi(request.path())) {
+        String path = request.path();
+        if (path == null || !RequestPath.isOfApi(path)) {
             throw ApiException.notFound();
         }
         Broker broker = api.enter(routing);
-        filtered.setRequestUri(new RequestPath(request.path()).forRouting(query(request)));
-        Context loop = Vertx.currentContext();
+        filtered.setRequestUri(new RequestPath(path).forRouting(query(request)));
+        Context loop = requireNonNull(Vertx.currentContext());
         await(
                 filtered,
                 BasicLogin.authenticate(request, broker).map(user -> new Call(routing, loop, broker, user).attach()));

@@ -48,7 +48,7 @@ final class Listing<T> {
     private final Call call;
     private final Function<T, ObjectNode> describe;
     private final Map<String, Function<T, JsonNode>> cheapFields = new LinkedHashMap<>();
-    private Comparator<T> order = (one, other) -> 0;
+    private Comparator<T> order = Comparator.comparingInt(item -> 0);
     private Predicate<T> isVisible = item -> true;
 
     Listing(Call call, Function<T, ObjectNode> describe) {

@@ -68,6 +68,7 @@ final class Http {
     }
 
     /** Reads JSON that is pleasant to write in Java, such as {@code {tags: 'management'}}. */
+    @SuppressWarnings("AnnotateFormatMethod") // Callers also pass texts that they have built.
     static JsonNode json(String relaxed, Object... arguments) {
         return parse(RELAXED, relaxed.formatted(arguments));
     }

@@ -18,7 +18,11 @@ public record ConsumerReport(
         FieldTable arguments,
         boolean active,
         Progress progress) {
-    /** @param holdingSinceMillis since when it has held deliveries without settling any, or zero if it holds none */
+    /**
+     * How far it has come with its deliveries.
+     *
+     * @param holdingSinceMillis since when it has held deliveries without settling any, or zero if it holds none
+     */
     public record Progress(long unacknowledged, long settled, long holdingSinceMillis) {}
 
     public ConsumerReport waiting() {

@@ -14,6 +14,6 @@ public record NodeReport(
     /** A resource in bytes, the limit at which it raises an alarm, and whether it has. */
     public record Level(long bytes, long limitBytes, boolean alarm) {}
 
-    /** @param protocol as RabbitMQ names it, such as {@code amqp}, {@code amqp/ssl} or {@code http} */
+    /** An open port. Its protocol has RabbitMQ's name, such as {@code amqp}, {@code amqp/ssl} or {@code http}. */
     public record Port(String protocol, String address, int number) {}
 }
