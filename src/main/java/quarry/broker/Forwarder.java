@@ -45,7 +45,8 @@ final class Forwarder {
                                     ? Publication.Origin.DELAY
                                     : Publication.Origin.DEAD_LETTER));
             publication.add(message);
-            if (source.message.receivedAtMillis() <= queue.tenure().store.lastCrashMillis()
+            if (source.message.isRepeated()
+                    || source.message.receivedAtMillis() <= queue.tenure().store.lastCrashMillis()
                     || queue.core().wasLeavingBeforeRestart(source.position)) {
                 publication.markRepeated();
             }

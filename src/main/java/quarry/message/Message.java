@@ -25,6 +25,7 @@ public final class Message {
     // The bits of the marks. They are stored, so they never change.
     private static final int DEAD_LETTERED = 1;
     private static final int MOVED = 2;
+    private static final int REPEATED = 4;
 
     private final byte[] bytes;
     private final long receivedAtMillis;
@@ -205,6 +206,15 @@ public final class Message {
 
     public Message moved() {
         return new Message(bytes, bodyOffset, receivedAtMillis, marks | MOVED);
+    }
+
+    /** Whether its queue may have got it before. What it then passes on may be a second copy too. */
+    public boolean isRepeated() {
+        return (marks & REPEATED) != 0;
+    }
+
+    public Message repeated() {
+        return new Message(bytes, bodyOffset, receivedAtMillis, marks | REPEATED);
     }
 
     /** The same message with no more than the beginning of its body. */

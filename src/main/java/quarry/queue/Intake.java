@@ -99,7 +99,8 @@ final class Intake {
         List<Message> messages = publication.messages;
         Set<ByteBuffer> seen = parts.deduplication.checks(publication) ? seenKeys : null;
         for (; publication.admitted < messages.size(); publication.admitted++) {
-            Message message = messages.get(publication.admitted);
+            Message sent = messages.get(publication.admitted);
+            Message message = publication.repeated ? sent.repeated() : sent;
             ByteBuffer key = seen == null ? null : Deduplication.keyOf(message);
             if (key != null && seen != null && seen.contains(key)) {
                 context.effects.droppedDuplicate();

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 @BlackBox
 @QuarryOnly
 class BackupIT {
-    private record Run(int status, String output) {}
+    record Run(int status, String output) {}
 
     @AutoClose
     private final BrokerProcess original = new BrokerProcess();
@@ -110,7 +110,7 @@ class BackupIT {
                 .start(client.connect().createChannel());
     }
 
-    private static Run restore(Path archive, Path dataFolder) throws Exception {
+    static Run restore(Path archive, Path dataFolder) throws Exception {
         var command =
                 new ProcessBuilder(System.getProperty("quarry.command", "bin/quarry"), "restore", archive.toString());
         command.environment().put("QUARRY_DATA_DIR", dataFolder.toString());

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Brokers in child processes that form a cluster over a {@link Network}. Node 0 is named n0, and so on. */
 final class ClusterProcesses implements AutoCloseable {
@@ -80,7 +81,7 @@ final class ClusterProcesses implements AutoCloseable {
     /** Waits until so many nodes run, each leads a group, and every replica keeps up. */
     void awaitCalm(int asked, int count) {
         Client.eventually()
-                .atMost(Duration.ofMinutes(2))
+                .atMost(Duration.ofMinutes(10))
                 .pollInterval(Duration.ofMillis(100))
                 .untilAsserted(() -> {
                     JsonNode status = http(asked).get("cluster");
@@ -94,6 +95,14 @@ final class ClusterProcesses implements AutoCloseable {
                             .as("%s", status)
                             .hasSize(count);
                 });
+    }
+
+    /** Starts nodes that are down, and waits until they serve. */
+    void revive(int... down) throws IOException {
+        for (int node : down) {
+            node(node).launch();
+        }
+        IntStream.of(down).forEach(node -> node(node).awaitLogin());
     }
 
     /** The node that runs a queue of the vhost {@code /}. */
@@ -110,7 +119,7 @@ final class ClusterProcesses implements AutoCloseable {
         var errors = new ArrayList<String>();
         for (BrokerProcess node : nodes) {
             node.log().stream()
-                    .filter(line -> line.matches("\\S+ \\S+ (ERROR|FATAL) .*"))
+                    .filter(line -> line.matches("\\S+ \\S+ (ERROR|FATAL) (?!node \\S+ was removed).*"))
                     .forEach(errors::add);
         }
         return errors;

@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Records what clients did and saw across crashes, and names each broken promise. It expects one consumer at a time
- * on a queue, and that only the end of a consumer requeues. Any thread may call it.
+ * Records what clients did and saw across crashes, and names each broken promise. Unless told otherwise, it expects
+ * one consumer at a time on a queue, and that only the end of a consumer requeues. Any thread may call it.
  */
 final class Ledger {
     private static final int MAX_REPORTED = 20;
@@ -25,6 +25,7 @@ final class Ledger {
         final BitSet published = new BitSet();
         final BitSet confirmed = new BitSet();
         final BitSet seen = new BitSet();
+        final BitSet seenUnmarked = new BitSet();
         final BitSet acknowledged = new BitSet();
         int lastSeenByThisConsumer = -1;
     }
@@ -32,12 +33,25 @@ final class Ledger {
     private final Map<Route, Account> accounts = new LinkedHashMap<>();
     private final List<String> violations = new ArrayList<>();
     private final Set<String> unordered = new HashSet<>();
+    private final Set<String> shared = new HashSet<>();
+    private final Set<Integer> transactional = new HashSet<>();
     private long confirms;
     private long repeats;
 
     /** For a queue that the broker moves messages to: delays differ, and a crash repeats a move. */
     synchronized void allowAnyOrder(String queue) {
         unordered.add(queue);
+    }
+
+    /** With several consumers, a first delivery may be reported after its repetition. Only one copy may be unmarked. */
+    synchronized void allowManyConsumers(String queue) {
+        unordered.add(queue);
+        shared.add(queue);
+    }
+
+    /** Each parcel of this sender must reach all its queues or none, confirmed or not. */
+    synchronized void expectAllOrNothing(int sender) {
+        transactional.add(sender);
     }
 
     /** Call before the publish, with the queues that the message should reach. */
@@ -88,6 +102,16 @@ final class Ledger {
                         .formatted(lost.cardinality(), route, lost.nextSetBit(0)));
             }
         });
+        for (int sender : transactional) {
+            long outcomes = accounts.entrySet().stream()
+                    .filter(account -> account.getKey().sender() == sender)
+                    .map(account -> account.getValue().seen)
+                    .distinct()
+                    .count();
+            if (outcomes > 1) {
+                all.add("applied in part: a transaction of sender " + sender);
+            }
+        }
         return all;
     }
 
@@ -112,11 +136,12 @@ final class Ledger {
         if (number <= predecessor && !unordered.contains(queue)) {
             report("reordered: %s after number %d in %s".formatted(parcel, predecessor, queue));
         }
-        if (repeat) {
-            repeats++;
-            if (!envelope.isRedeliver()) {
+        repeats += repeat ? 1 : 0;
+        if (!envelope.isRedeliver()) {
+            if (shared.contains(queue) ? account.seenUnmarked.get(number) : repeat) {
                 report("not marked redelivered: %s in %s".formatted(parcel, queue));
             }
+            account.seenUnmarked.set(number);
         }
         account.seen.set(number);
         account.lastSeenByThisConsumer = number;
@@ -126,7 +151,7 @@ final class Ledger {
         return accounts.computeIfAbsent(new Route(parcel.sender(), queue), route -> new Account());
     }
 
-    private void report(String violation) {
+    synchronized void report(String violation) {
         if (violations.size() < MAX_REPORTED) {
             violations.add(violation);
         }

@@ -1,0 +1,70 @@
+package quarry.blackbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static quarry.blackbox.Client.eventually;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.rabbitmq.client.Channel;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import quarry.ctl.Ctl;
+
+/** How a cluster comes to be, and how its members change. */
+@BlackBox
+@QuarryOnly
+class ClusterGrowthIT {
+    @AutoClose
+    private final ClusterProcesses cluster = new ClusterProcesses(4);
+
+    @Test
+    void aSingleNodeGrowsIntoAClusterThatKeepsItsDataEvenWithoutIt() throws Exception {
+        Client single = cluster.node(0).start();
+        String queue = single.queue("one", "two");
+        Http user = cluster.http(0).user("management", "/");
+        cluster.node(0).stop();
+
+        cluster.start(3);
+        cluster.configure(3, 4);
+        cluster.node(3).launch();
+        eventually().until(() -> String.join("", cluster.node(3).log()).contains("Waiting to be added"));
+        Ctl ctl = Ctl.at(cluster.node(1).httpUri());
+        ctl.ok("add_node", "n3", cluster.addressOf(3));
+        ctl.ok("remove_node", "n0");
+
+        assertThat(cluster.node(0).process().onExit()).succeedsWithin(Client.PATIENCE);
+        assertThat(ctl.json("cluster_status").path("running_nodes"))
+                .map(JsonNode::asText)
+                .containsExactly("n1", "n2", "n3");
+        cluster.node(1).kill();
+        Channel channel = user.connect(cluster.node(3).awaitLogin(), "/").createChannel();
+        assertThat(Inbox.consume(channel, queue).take(2))
+                .map(text -> text.replace(" again", ""))
+                .containsExactly("one", "two");
+        assertThat(cluster.errors()).isEmpty();
+    }
+
+    @Test
+    void nodesWithDifferentSecretsSaySoAndStopWhenTold() throws Exception {
+        cluster.configure(0, 2);
+        cluster.configure(1, 2);
+        cluster.node(1).set("QUARRY_CLUSTER_SECRET", "another secret, which is long enough too");
+
+        cluster.node(0).launch();
+        cluster.node(1).launch();
+
+        eventually().until(() -> String.join("", cluster.node(0).log()).contains("do not share a secret"));
+        assertThat(cluster.http(0).status("GET", "overview")).isEqualTo(503);
+        cluster.node(0).stop();
+    }
+
+    @Test
+    void aClusterDoesNotStartWithoutASecret() throws Exception {
+        cluster.configure(0, 3);
+        cluster.node(0).set("QUARRY_CLUSTER_SECRET", "");
+
+        cluster.node(0).launch();
+
+        assertThat(cluster.node(0).process().onExit()).succeedsWithin(Client.PATIENCE);
+        assertThat(cluster.node(0).log()).singleElement().asString().contains("needs either QUARRY_CLUSTER_SECRET");
+    }
+}
