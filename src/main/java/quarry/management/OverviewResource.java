@@ -9,9 +9,12 @@ import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.RestPath;
+import quarry.broker.ClusterControl;
 import quarry.broker.Product;
 import quarry.broker.report.History;
 import quarry.broker.report.Metric;
@@ -107,9 +110,9 @@ public final class OverviewResource {
     @Allow(Role.MONITORING)
     public CompletionStage<Void> listNodes(@Context Call call) {
         Statistics statistics = new Statistics(call.query());
-        return new Listing<NodeReport>(call, node -> describe(node, statistics))
-                .orderedBy("name", NodeReport::name)
-                .answer(call.reports().nodes());
+        return new Listing<ObjectNode>(call, node -> node)
+                .orderedBy("name", node -> node.path("name").asText())
+                .answer(describeNodes(call, statistics));
     }
 
     @GET
@@ -117,9 +120,28 @@ public final class OverviewResource {
     @Allow(Role.MONITORING)
     public CompletionStage<Response> getNode(@Context Call call, @RestPath String name) {
         Statistics statistics = new Statistics(call.query());
-        return findNode(call, name)
-                .map(node -> call.answer(describe(node, statistics)))
+        return describeNodes(call, statistics)
+                .map(nodes -> call.answer(ApiException.first(nodes.stream()
+                        .filter(node -> node.path("name").asText().equals(name))
+                        .toList())))
                 .toCompletionStage();
+    }
+
+    /** A member that gives no report is listed as not running. */
+    private static Future<List<ObjectNode>> describeNodes(Call call, Statistics statistics) {
+        Optional<ClusterControl> cluster = call.broker().cluster();
+        return call.reports().nodes().map(reports -> {
+            Map<String, ObjectNode> nodes = new TreeMap<>();
+            cluster.map(ClusterControl::members)
+                    .orElse(List.of())
+                    .forEach(name -> nodes.put(
+                            name,
+                            Json.object().put("name", name).put("type", "disc").put("running", false)));
+            reports.forEach(node -> nodes.put(node.name(), describe(node, statistics)));
+            nodes.forEach((name, json) -> json.put(
+                    "being_drained", cluster.isPresent() && cluster.get().isDrained(name)));
+            return List.copyOf(nodes.values());
+        });
     }
 
     static Future<NodeReport> findNode(Call call, String name) {

@@ -21,6 +21,8 @@ final class ClusterProcesses implements AutoCloseable {
             nodes.add(new BrokerProcess());
             ports.add(BrokerProcess.freePort());
         }
+        // Several young JVMs on few cores would spend most of a test in the optimizing compiler.
+        set("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     }
 
     static String nameOf(int node) {

@@ -52,6 +52,28 @@ class LedgerTest {
     }
 
     @Test
+    void amongManyConsumersTheUnmarkedCopyMayComeLastButOnlyOnce() {
+        ledger.allowManyConsumers(QUEUE);
+        deliver(FIRST, REDELIVERED);
+        deliver(FIRST, FRESH);
+        assertThat(ledger.violations()).isEmpty();
+
+        deliver(FIRST, FRESH);
+
+        assertViolation("not marked redelivered");
+    }
+
+    @Test
+    void aTransactionInOneQueueOfTwoIsAppliedInPart() {
+        ledger.expectAllOrNothing(FIRST.sender());
+        ledger.publishing(FIRST, List.of("audit"));
+
+        deliver(FIRST, FRESH);
+
+        assertViolation("applied in part");
+    }
+
+    @Test
     void oneFlippedBitIsDamage() {
         byte[] body = FIRST.body(100);
         body[99] ^= 1;
