@@ -23,10 +23,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLContext;
 
 /** Requests to the broker. Whatever goes wrong with one becomes a {@link Failure}. */
-final class Api implements AutoCloseable {
-    static final String JSON = "application/json";
+public final class Api implements AutoCloseable {
+    public static final String JSON = "application/json";
 
     private static final int COPY_BYTES = 64 * 1024;
 
@@ -38,12 +39,17 @@ final class Api implements AutoCloseable {
     private final HttpClient client;
 
     Api(Endpoint endpoint, Duration timeout) {
-        this.address = endpoint.address();
-        this.user = endpoint.user();
-        this.authorization = Endpoint.authorization(user, endpoint.password());
+        this(endpoint.address(), endpoint.user(), endpoint.password(), endpoint.tls(), timeout);
+    }
+
+    /** The address is a URL without {@code /api}. */
+    public Api(String address, String user, String password, SSLContext tls, Duration timeout) {
+        this.address = address;
+        this.user = user;
+        this.authorization = Endpoint.authorization(user, password);
         this.timeout = timeout;
         HttpClient.Builder builder =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(endpoint.tls());
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(tls);
         this.client = CompletableFuture.supplyAsync(builder::build, build -> new Thread(clientThreads, build).start())
                 .join();
     }
@@ -61,28 +67,28 @@ final class Api implements AutoCloseable {
         return address;
     }
 
-    JsonNode get(Route route) {
+    public JsonNode get(Route route) {
         return send(route, request(route)).json();
     }
 
-    Optional<JsonNode> find(Route route) {
+    public Optional<JsonNode> find(Route route) {
         return send(route, request(route)).jsonIfFound();
     }
 
-    void put(Route route, JsonNode body) {
+    public void put(Route route, JsonNode body) {
         send(route, "PUT", JSON, BodyPublishers.ofString(Json.write(body))).json();
     }
 
-    JsonNode post(Route route, JsonNode body) {
+    public JsonNode post(Route route, JsonNode body) {
         return send(route, "POST", JSON, BodyPublishers.ofString(Json.write(body)))
                 .json();
     }
 
-    void delete(Route route) {
+    public void delete(Route route) {
         send(route, request(route).DELETE()).json();
     }
 
-    void deleteIfPresent(Route route) {
+    public void deleteIfPresent(Route route) {
         send(route, request(route).DELETE()).jsonIfFound();
     }
 
@@ -101,18 +107,18 @@ final class Api implements AutoCloseable {
         }
     }
 
-    HttpRequest.Builder request(Route route) {
+    public HttpRequest.Builder request(Route route) {
         return HttpRequest.newBuilder(URI.create(address + "/api" + route.path()))
                 .header("Authorization", authorization)
                 .header("Accept", JSON);
     }
 
-    Answer send(Route route, HttpRequest.Builder request) {
+    public Answer send(Route route, HttpRequest.Builder request) {
         HttpResponse<String> response = exchange(request, BodyHandlers.ofString(UTF_8));
         return new Answer(route, response.statusCode(), response.body());
     }
 
-    Answer send(Route route, String method, String mediaType, BodyPublisher body) {
+    public Answer send(Route route, String method, String mediaType, BodyPublisher body) {
         return send(route, request(route).header("Content-Type", mediaType).method(method, body));
     }
 
@@ -149,7 +155,7 @@ final class Api implements AutoCloseable {
     }
 
     /** A response of any status. */
-    final class Answer {
+    public final class Answer {
         private final Route route;
         private final int status;
         private final String text;
@@ -162,16 +168,21 @@ final class Api implements AutoCloseable {
             this.body = Json.parse(text).orElse(MissingNode.getInstance());
         }
 
-        int status() {
+        public int status() {
             return status;
         }
 
-        String reason() {
+        public String reason() {
             return body.path("reason").asText("HTTP status " + status).strip().replaceAll("\\s*\\R\\s*", " ");
         }
 
+        /** Also that of a refusal. */
+        public JsonNode body() {
+            return body;
+        }
+
         /** The body of a success; anything else is thrown. */
-        JsonNode json() {
+        public JsonNode json() {
             if (status / 100 != 2) {
                 throw refusal();
             }

@@ -4,11 +4,11 @@ import java.io.IOException;
 import quarry.message.FileProblem;
 
 /** Ends a verb with one line for the user. The line never holds a password. */
-final class Failure extends RuntimeException {
+public final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     final Exit exit;
-    final String reason;
+    public final String reason;
 
     Failure(Exit exit, String reason) {
         super(reason);

@@ -10,14 +10,14 @@ import java.util.Optional;
  *
  * @param subject what the path names, such as "queue 'a' in vhost 'b'", for when the broker does not find it
  */
-record Route(String path, String subject) {
-    static final Route ROOT = new Route("", "");
+public record Route(String path, String subject) {
+    public static final Route ROOT = new Route("", "");
 
-    Route then(String literal) {
+    public Route then(String literal) {
         return new Route(path + "/" + literal, subject);
     }
 
-    Route named(String kind, String name) {
+    public Route named(String kind, String name) {
         if (name.isEmpty()) { // Most likely an unset variable, and without it the path would name something else.
             throw Exit.BAD_DATA.because("the name of the " + kind + " is empty");
         }
@@ -25,7 +25,7 @@ record Route(String path, String subject) {
         return new Route(path + "/" + escape(name), subject.isEmpty() ? named : named + " in " + subject);
     }
 
-    Route query(String name, Object value) {
+    public Route query(String name, Object value) {
         return new Route(path + (path.contains("?") ? "&" : "?") + name + "=" + escape(value.toString()), subject);
     }
 
