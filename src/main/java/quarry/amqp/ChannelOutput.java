@@ -14,14 +14,14 @@ import quarry.message.ShortString;
 /** Writes what the broker has to say on one channel. */
 final class ChannelOutput implements Channel.Listener {
     private final Connection connection;
-    private final Transport transport;
+    private final Framing framing;
     private final Channels siblings;
     private final AmqpChannel channel;
     private final int number;
 
     ChannelOutput(Connection connection, Channels siblings, AmqpChannel channel) {
         this.connection = connection;
-        this.transport = connection.transport();
+        this.framing = connection.framing();
         this.siblings = siblings;
         this.channel = channel;
         this.number = channel.number;
@@ -54,7 +54,7 @@ final class ChannelOutput implements Channel.Listener {
 
     @Override
     public void deliver(ShortString consumerTag, long deliveryTag, boolean redelivered, Message message) {
-        FrameWriter frames = transport.frames();
+        FrameWriter frames = framing.frames();
         ByteWriter fields = frames.startMethod(number, Method.BASIC_DELIVER)
                 .writeShortString(consumerTag)
                 .writeLong(deliveryTag)
@@ -88,7 +88,7 @@ final class ChannelOutput implements Channel.Listener {
 
     private void finish(FrameWriter frames, Message message) {
         frames.endFrame();
-        transport.writeContent(number, message);
+        framing.writeContent(number, message);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package quarry.amqp;
 
-import io.vertx.core.Future;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import org.jspecify.annotations.Nullable;
@@ -13,17 +12,10 @@ import quarry.message.ReplyCode;
 
 /** The channels of an open connection: opens and closes them, and passes each frame to its own. */
 final class Channels {
-    /** A client that sends requests without reading the answers is not read either, once this much has piled up. */
-    private static final int MAX_UNREAD_ANSWER_BYTES = 4 * 1024 * 1024;
-
-    private static final int TYPICAL_ANSWER_BYTES = 128;
-
     private final Connection connection;
     private final Session session;
     private final Int2ObjectMap<AmqpChannel> byNumber = new Int2ObjectOpenHashMap<>(2);
     private @Nullable AmqpChannel last;
-    private long unreadAnswerBytes;
-    private boolean waitingForReader;
 
     Channels(Connection connection, Session session) {
         this.connection = connection;
@@ -32,8 +24,7 @@ final class Channels {
 
     /** The method is null for a frame of content. */
     void handle(int number, int type, @Nullable Method method, ByteReader payload) {
-        if (unreadAnswerBytes > MAX_UNREAD_ANSWER_BYTES) {
-            waitingForReader = true;
+        if (connection.waitsForReader()) {
             connection.postponeFrame();
             return;
         }
@@ -70,10 +61,8 @@ final class Channels {
 
     /** Where to write an answer that carries about this much content. */
     FrameWriter answerFrames(int contentBytes) {
-        if (!connection.isWritable()) {
-            unreadAnswerBytes += contentBytes + TYPICAL_ANSWER_BYTES;
-        }
-        return connection.transport().frames();
+        connection.answering(contentBytes);
+        return connection.framing().frames();
     }
 
     void forget(AmqpChannel channel) {
@@ -81,25 +70,7 @@ final class Channels {
         last = null;
     }
 
-    void flush() {
-        session.flush();
-    }
-
-    boolean isWaitingForReader() {
-        return waitingForReader;
-    }
-
-    void writable() {
-        unreadAnswerBytes = 0;
-        session.writable();
-        if (waitingForReader) {
-            waitingForReader = false;
-            connection.resume();
-        }
-    }
-
-    Future<Void> closeAll() {
+    void abandonAll() {
         byNumber.values().forEach(AmqpChannel::abandon);
-        return session.close();
     }
 }

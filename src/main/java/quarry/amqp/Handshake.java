@@ -17,15 +17,12 @@ import quarry.message.FieldTable;
 import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.ReplyCode;
-import quarry.net.ClientCertificate;
 import quarry.net.ClientSocket;
-import quarry.net.TlsSession;
 import quarry.topology.User;
 
 /** From the protocol header to an open session, and what was agreed on the way. The defaults are RabbitMQ's. */
 final class Handshake {
     static final int HEADER_BYTES = 8;
-    static final int TIMEOUT_SECONDS = 10;
 
     private static final int MAX_CHANNELS = 2047;
     private static final int MAX_FRAME_BYTES = 128 * 1024;
@@ -35,7 +32,8 @@ final class Handshake {
     private static final byte[] OLD_HEADER = {'A', 'M', 'Q', 'P', 1, 1, 0, 9};
 
     private final Broker broker;
-    private final Transport transport;
+    private final ClientSocket socket;
+    private final Framing framing;
     private final Connection connection;
     private final Sasl sasl;
     private @Nullable Method expected;
@@ -47,11 +45,12 @@ final class Handshake {
     private int maxFrameBytes;
     private int heartbeatSeconds;
 
-    Handshake(Broker broker, Transport transport, Connection connection) {
+    Handshake(Broker broker, ClientSocket socket, Connection connection) {
         this.connection = connection;
         this.broker = broker;
-        this.transport = transport;
-        this.sasl = new Sasl(broker, transport.socket());
+        this.socket = socket;
+        this.framing = connection.framing();
+        this.sasl = new Sasl(broker, socket);
     }
 
     boolean hasStarted() {
@@ -60,7 +59,7 @@ final class Handshake {
 
     /** Returns whether the client speaks this protocol. If not, it is told which one the broker speaks. */
     boolean start(byte[] header) {
-        FrameWriter frames = transport.frames();
+        FrameWriter frames = framing.frames();
         if (!Arrays.equals(header, Frame.protocolHeader()) && !Arrays.equals(header, OLD_HEADER)) {
             frames.bytes().writeBytes(Frame.protocolHeader());
             return false;
@@ -88,7 +87,7 @@ final class Handshake {
             default -> {
                 Session session = broker.openSession(
                         Objects.requireNonNull(user), arguments.readText(), clientInfo(), connection);
-                FrameWriter frames = transport.frames();
+                FrameWriter frames = framing.frames();
                 frames.startMethod(0, Method.CONNECTION_OPEN_OK).writeText("");
                 frames.endFrame();
                 return session;
@@ -106,29 +105,17 @@ final class Handshake {
     }
 
     private ClientInfo clientInfo() {
-        ClientSocket socket = transport.socket();
-        return new ClientInfo(
+        return connection.clientInfo(
                 "AMQP 0-9-1",
-                ClientInfo.Address.of(socket.remote()),
-                ClientInfo.Address.of(socket.local()),
                 mechanism,
                 properties,
-                new ClientInfo.Tuning(maxChannels, maxFrameBytes, heartbeatSeconds),
-                socket.tls().map(Handshake::describe).orElse(null));
-    }
-
-    private static ClientInfo.Tls describe(TlsSession tls) {
-        return new ClientInfo.Tls(
-                tls.protocol(),
-                tls.cipher(),
-                tls.certificate().map(ClientCertificate::subject).orElse(null),
-                tls.certificate().map(ClientCertificate::issuer).orElse(null));
+                new ClientInfo.Tuning(maxChannels, maxFrameBytes, heartbeatSeconds));
     }
 
     private void offerTuning(User loggedIn) {
         user = loggedIn;
 
-        FrameWriter frames = transport.frames();
+        FrameWriter frames = framing.frames();
         frames.startMethod(0, Method.CONNECTION_TUNE)
                 .writeShort(MAX_CHANNELS)
                 .writeInt(MAX_FRAME_BYTES)
@@ -149,7 +136,7 @@ final class Handshake {
         maxChannels = agreed("channel_max", arguments.readShort(), 1, MAX_CHANNELS);
         long frameBytes = Integer.toUnsignedLong(arguments.readInt());
         maxFrameBytes = agreed("frame_max", frameBytes, Frame.MIN_SIZE_BYTES, MAX_FRAME_BYTES);
-        transport.limitFramesTo(maxFrameBytes);
+        framing.limitFramesTo(maxFrameBytes);
         heartbeatSeconds = arguments.readShort();
         expected = Method.CONNECTION_OPEN;
     }
@@ -187,7 +174,7 @@ final class Handshake {
     /** Names the client in the log. */
     @Override
     public String toString() {
-        ClientInfo.Address address = ClientInfo.Address.of(transport.socket().remote());
+        ClientInfo.Address address = ClientInfo.Address.of(socket.remote());
         return "AMQP connection from " + address + (user == null ? "" : " (user '" + user.name() + "')");
     }
 }

@@ -4,31 +4,30 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.stream.ChunkedInput;
-import java.util.function.Function;
 import quarry.amqp.wire.FrameWriter;
+import quarry.message.ByteWriter;
 import quarry.message.Message;
 
 /** A body whose frames are made only as the socket takes them, so that its consumers share it instead of copying it. */
 final class LargeBody implements ChunkedInput<ByteBuf> {
-    static final int MIN_BYTES = 512 * 1024;
-
     private final int channel;
     private final Message message;
     private final FrameWriter frames;
-    private final Function<FrameWriter, ByteBuf> drain;
     private int sentBytes;
 
-    LargeBody(int channel, Message message, int maxFrameBytes, Function<FrameWriter, ByteBuf> drain) {
+    LargeBody(int channel, Message message, int maxFrameBytes) {
         this.channel = channel;
         this.message = message;
         this.frames = new FrameWriter(maxFrameBytes);
-        this.drain = drain;
     }
 
     @Override
     public ByteBuf readChunk(ByteBufAllocator allocator) {
         sentBytes += frames.writeBodyFrame(channel, message, sentBytes);
-        return drain.apply(frames);
+        ByteWriter frame = frames.bytes();
+        ByteBuf copy = allocator.directBuffer(frame.size()).writeBytes(frame.array(), 0, frame.size());
+        frame.clear();
+        return copy;
     }
 
     @Deprecated

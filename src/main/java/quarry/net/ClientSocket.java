@@ -3,6 +3,7 @@ package quarry.net;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 
@@ -11,10 +12,29 @@ public record ClientSocket(
         ChannelHandlerContext vertxHandler,
         InetSocketAddress remote,
         InetSocketAddress local,
-        Optional<TlsSession> tls) {
+        Optional<TlsSession> tls,
+        Carrier carrier) {
+
+    public enum Carrier {
+        TCP,
+        WEB_SOCKET,
+        /** Opened by a browser for a page of some site, whose script need not be the user's friend. */
+        FOREIGN_WEB_SOCKET
+    }
 
     public Channel channel() {
         return vertxHandler.channel();
+    }
+
+    public boolean isWebSocket() {
+        return carrier != Carrier.TCP;
+    }
+
+    /** What a login is judged by. Any site can make a browser connect to loopback, and gets none of its rights by that. */
+    public InetAddress loginAddress() {
+        return carrier == Carrier.FOREIGN_WEB_SOCKET && remote.getAddress().isLoopbackAddress()
+                ? new InetSocketAddress(0).getAddress()
+                : remote.getAddress();
     }
 
     /** Puts a handler ahead of Vert.x's, which would copy each read once more. */
@@ -23,5 +43,22 @@ public record ClientSocket(
                 .pipeline()
                 .addBefore(vertxHandler.name(), null, handler)
                 .context(handler);
+    }
+
+    /** The client has logged in, which lifts the limits for strangers. */
+    public void admit() {
+        WebSocketBytes.admit(vertxHandler.pipeline());
+    }
+
+    ClientSocket between(InetSocketAddress source, InetSocketAddress destination) {
+        return new ClientSocket(vertxHandler, source, destination, tls, carrier);
+    }
+
+    ClientSocket securedBy(Optional<TlsSession> session) {
+        return new ClientSocket(vertxHandler, remote, local, session, carrier);
+    }
+
+    ClientSocket carriedBy(Carrier upgraded) {
+        return new ClientSocket(vertxHandler, remote, local, tls, upgraded);
     }
 }

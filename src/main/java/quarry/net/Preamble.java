@@ -7,6 +7,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.haproxy.HAProxyMessage;
 import io.netty.handler.codec.haproxy.HAProxyProtocolException;
+import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
@@ -27,12 +28,12 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import quarry.message.LogText;
 
-/** Takes a new socket through what its {@link Port} puts before the protocol: a PROXY header, then a TLS handshake. */
+/** Takes a new socket through what its {@link Port} puts before the protocol: a PROXY header, TLS, and WebSocket. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for a close.
 public final class Preamble extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = Logger.getLogger(Preamble.class);
 
-    /** For the header and the handshake together. */
+    /** For the header and the handshakes together. */
     public static final int TIMEOUT_SECONDS = 10;
 
     private final Port port;
@@ -61,7 +62,8 @@ public final class Preamble extends ChannelInboundHandlerAdapter {
                 vertxHandler,
                 (InetSocketAddress) channel.remoteAddress(),
                 (InetSocketAddress) channel.localAddress(),
-                Optional.empty());
+                Optional.empty(),
+                ClientSocket.Carrier.TCP);
         Preamble preamble = new Preamble(port, socket, protocol);
         ChannelHandlerContext context = socket.attach(preamble);
         switch (port.proxyProtocol()) {
@@ -76,6 +78,8 @@ public final class Preamble extends ChannelInboundHandlerAdapter {
             if (!refused && message instanceof HAProxyMessage header) {
                 socket = ProxyHeader.apply(header, socket);
                 secure(context);
+            } else if (!refused && message instanceof FullHttpRequest request) {
+                upgrade(context, request);
             }
         } finally {
             ReferenceCountUtil.release(message);
@@ -84,7 +88,7 @@ public final class Preamble extends ChannelInboundHandlerAdapter {
 
     private void secure(ChannelHandlerContext context) {
         if (port.tls().isEmpty()) {
-            handOver(context, Optional.empty());
+            secured(context);
             return;
         }
         // Vert.x's allocator would make a new array for every record.
@@ -105,13 +109,34 @@ public final class Preamble extends ChannelInboundHandlerAdapter {
             SslHandler handler = context.pipeline().get(SslHandler.class);
             // A client that has ended TLS has left, whether or not it closes its socket.
             handler.sslCloseFuture().addListener(closed -> context.channel().close());
-            handOver(
-                    context, port.tls().map(tls -> tls.describe(handler.engine().getSession())));
+            socket = socket.securedBy(
+                    port.tls().map(tls -> tls.describe(handler.engine().getSession())));
+            secured(context);
         }
     }
 
-    private void handOver(ChannelHandlerContext context, Optional<TlsSession> tls) {
-        protocol.accept(new ClientSocket(socket.vertxHandler(), socket.remote(), socket.local(), tls));
+    private void secured(ChannelHandlerContext context) {
+        if (port.webSocket().isPresent()) {
+            WebSocketUpgrade.expect(context);
+        } else {
+            handOver(context);
+        }
+    }
+
+    private void upgrade(ChannelHandlerContext context, FullHttpRequest request) {
+        if (!WebSocketUpgrade.answer(context, request, port.webSocket().orElseThrow())) {
+            logRefusal("it did not ask for a WebSocket at /ws");
+            return;
+        }
+        socket = socket.carriedBy(
+                WebSocketUpgrade.isFromForeignPage(request)
+                        ? ClientSocket.Carrier.FOREIGN_WEB_SOCKET
+                        : ClientSocket.Carrier.WEB_SOCKET);
+        handOver(context);
+    }
+
+    private void handOver(ChannelHandlerContext context) {
+        protocol.accept(socket);
         deadline.cancel(false);
         context.pipeline().remove(this);
     }

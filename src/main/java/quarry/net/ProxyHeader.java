@@ -43,9 +43,7 @@ final class ProxyHeader extends HAProxyMessageDecoder {
             case TCP4, TCP6 -> {
                 InetSocketAddress source = address(header.sourceAddress(), header.sourcePort());
                 InetSocketAddress destination = address(header.destinationAddress(), header.destinationPort());
-                yield isLoopback(source) && !isLoopback(socket.remote())
-                        ? socket
-                        : new ClientSocket(socket.vertxHandler(), source, destination, socket.tls());
+                yield isLoopback(source) && !isLoopback(socket.remote()) ? socket : socket.between(source, destination);
             }
             default -> socket;
         };

@@ -1,6 +1,6 @@
 /**
- * What the ports of all protocols share: TLS with its files, and the PROXY protocol. A socket's handlers run on its event
- * loop; reading files blocks. Depends on {@code quarry.message}, Vert.x and Netty.
+ * What the ports of all protocols share: TLS with its files, the PROXY protocol and WebSocket. A socket's handlers run on
+ * its event loop; reading files blocks. Depends on {@code quarry.message}, Vert.x and Netty.
  */
 @NullMarked
 package quarry.net;

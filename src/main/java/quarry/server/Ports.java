@@ -10,38 +10,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import quarry.amqp.AmqpListener;
+import org.jboss.logging.Logger;
+import quarry.amqp.Amqp;
 import quarry.broker.Broker;
 import quarry.broker.report.NodeReport;
 import quarry.net.Listener;
 import quarry.net.Listeners;
 import quarry.net.Port;
 import quarry.net.ServerTls;
+import quarry.net.WebSocketOffer;
+import quarry.protocol.OpenPort;
+import quarry.protocol.Protocol;
 import quarry.server.TlsSettings.PlainPorts;
 
 /** Opens and closes the ports of the messaging protocols, and lists them together with those that Quarkus opens. */
 @Singleton
 final class Ports implements Listeners {
-    private enum Purpose {
-        AMQP("AMQP", "amqp"),
-        AMQPS("AMQPS", "amqp/ssl"),
-        HTTP("HTTP", "http"),
-        HTTPS("HTTPS", "https"),
-        METRICS("metrics", "http/prometheus");
+    private static final Logger LOG = Logger.getLogger(Ports.class);
 
-        private final String label;
-        private final String protocol;
-
-        Purpose(String label, String protocol) {
-            this.label = label;
-            this.protocol = protocol;
-        }
-    }
+    private record Plan(Purpose purpose, Purpose.Wish wish, Protocol protocol, Port port) {}
 
     private final Settings settings;
     private final Tls tls;
     private final HttpServer http;
-    private final Map<Purpose, AmqpListener> open = new ConcurrentHashMap<>();
+    private final Map<Purpose, OpenPort> open = new ConcurrentHashMap<>();
 
     Ports(Settings settings, Tls tls, HttpServer http) {
         this.settings = settings;
@@ -51,12 +43,10 @@ final class Ports implements Listeners {
 
     /** After a failure, {@link #close} frees the ports that did open. */
     Future<Void> open(Broker broker) {
-        Optional<ServerTls> secure = tls.forProtocols();
-        Future<Void> opened = settings.plainPorts() == PlainPorts.ENABLED
-                ? listen(broker, Purpose.AMQP, settings.amqpPort(), Optional.empty())
-                : Future.succeededFuture();
-        if (secure.isPresent()) {
-            opened = opened.compose(done -> listen(broker, Purpose.AMQPS, settings.amqpsPort(), secure));
+        List<Plan> plans = plan(broker);
+        Future<Void> opened = Future.succeededFuture();
+        for (Plan plan : plans) {
+            opened = opened.compose(done -> listen(broker, plan, plans));
         }
         return opened.andThen(result -> {
             if (result.succeeded()) {
@@ -68,23 +58,54 @@ final class Ports implements Listeners {
         });
     }
 
-    private Future<Void> listen(Broker broker, Purpose purpose, int number, Optional<ServerTls> secure) {
-        // Vert.x would share a port that it has already, and deal the clients out to either server.
-        Future<AmqpListener> started = numbers().containsValue(number)
-                ? Future.failedFuture("Address already in use")
-                : AmqpListener.start(broker, new Port(settings.bind(), number, settings.proxyProtocol(), secure));
-        return started.transform(result -> {
-            if (result.failed()) {
-                throw new StartupException(
-                        StartupFailure.cannotListen(purpose.label, settings.address(number), result.cause()));
+    /** AMQP comes last, so that whoever waits for its port finds the others open. */
+    private List<Plan> plan(Broker broker) {
+        List<Plan> plans = new ArrayList<>();
+        plans.addAll(plan(new Amqp(broker), Purpose.AMQP, Purpose.AMQPS, Optional.empty()));
+        return plans;
+    }
+
+    private List<Plan> plan(Protocol protocol, Purpose plain, Purpose secure, Optional<WebSocketOffer> webSocket) {
+        Map<Purpose, Optional<ServerTls>> wanted = new EnumMap<>(Purpose.class);
+        if (settings.plainPorts() == PlainPorts.ENABLED) {
+            wanted.put(plain, Optional.empty());
+        }
+        tls.forProtocols().ifPresent(keys -> wanted.put(secure, Optional.of(keys)));
+        List<Plan> plans = new ArrayList<>();
+        wanted.forEach((purpose, keys) -> {
+            Purpose.Wish wish = purpose.wishOf(settings);
+            if (wish.number() != SettingTypes.PortOrOff.OFF) {
+                Port port = new Port(settings.bind(), wish.number(), settings.proxyProtocol(), keys, webSocket);
+                plans.add(new Plan(purpose, wish, protocol, port));
             }
-            open.put(purpose, result.result());
+        });
+        return plans;
+    }
+
+    private Future<Void> listen(Broker broker, Plan plan, List<Plan> all) {
+        int number = plan.wish.number();
+        boolean yields = !plan.wish.required()
+                && all.stream().anyMatch(other -> other.wish.equals(new Purpose.Wish(number, true)));
+        // Vert.x would share a port that it has already, and deal the clients out to either server.
+        Future<OpenPort> started = yields || numbers().containsValue(number)
+                ? Future.failedFuture("Address already in use")
+                : OpenPort.start(broker, plan.protocol, plan.port);
+        return started.transform(result -> {
+            if (result.succeeded()) {
+                open.put(plan.purpose, result.result());
+                return Future.succeededFuture();
+            }
+            String problem = StartupFailure.cannotListen(plan.purpose.label, settings.address(number), result.cause());
+            if (plan.wish.required()) {
+                throw new StartupException(problem);
+            }
+            LOG.warnf("Quarry goes on without a default port, since it %s", problem);
             return Future.succeededFuture();
         });
     }
 
     Future<Void> close() {
-        return Future.join(open.values().stream().map(AmqpListener::stop).toList())
+        return Future.join(open.values().stream().map(OpenPort::stop).toList())
                 .onComplete(closed -> tls.stop())
                 .mapEmpty();
     }

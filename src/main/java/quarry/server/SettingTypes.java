@@ -20,6 +20,20 @@ public final class SettingTypes {
         }
     }
 
+    /** A port that need not be opened. */
+    public static final class PortOrOff implements Converter<Integer> {
+        static final int OFF = -1;
+
+        @Override
+        public Integer convert(String text) {
+            try {
+                return text.strip().equalsIgnoreCase("off") ? OFF : new Port().convert(text);
+            } catch (IllegalArgumentException e) {
+                throw refusal("off or a number from 0 to 65535", text);
+            }
+        }
+    }
+
     public static final class ThreadCount implements Converter<Integer> {
         /** Above any machine's cores; a slip of the finger past it would run out of file descriptors. */
         private static final int MAX_THREADS = 1024;

@@ -11,7 +11,7 @@ import quarry.server.SettingTypes.ThreadCount;
 
 /** What a user can set. {@code amqpPort} is {@code QUARRY_AMQP_PORT} in the environment and in the settings file. */
 @ConfigMapping(prefix = "quarry")
-public interface Settings extends PeerSettings, TlsSettings {
+public interface Settings extends PeerSettings, ProtocolSettings, TlsSettings {
     @WithDefault("./data")
     Path dataDir();
 

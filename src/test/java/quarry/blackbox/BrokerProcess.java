@@ -50,6 +50,9 @@ final class BrokerProcess implements AutoCloseable {
         set("QUARRY_AMQP_PORT", amqpPort);
         set("QUARRY_HTTP_PORT", httpPort);
         set("QUARRY_METRICS_PORT", freePort());
+        for (String port : List.of("MQTT", "MQTTS", "MQTT_WS", "STOMP", "STOMPS", "STOMP_WS")) {
+            set("QUARRY_" + port + "_PORT", "off");
+        }
         // Several loops on any machine, so that connections and their queues land on different ones.
         set("QUARRY_EVENT_LOOPS", 3);
         System.out.println("The broker logs to " + log);
@@ -66,6 +69,15 @@ final class BrokerProcess implements AutoCloseable {
     /** The HTTP API, as {@code guest}. */
     Http http() {
         return new Http(httpUri(), "guest", "guest");
+    }
+
+    /** A port such as {@code MQTT} or {@code STOMP_WSS}. The first call has it opened, from the next start. */
+    int port(String name) {
+        return Integer.parseInt(command.environment()
+                .compute(
+                        "QUARRY_" + name + "_PORT",
+                        (variable, value) ->
+                                value == null || value.equals("off") ? Integer.toString(freePort()) : value));
     }
 
     Path dataFolder() {

@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
-import quarry.amqp.AmqpListener;
+import quarry.amqp.Amqp;
+import quarry.net.Port;
+import quarry.protocol.OpenPort;
 import quarry.store.Store;
 import quarry.store.rocks.RocksStore;
 
@@ -20,7 +22,7 @@ final class EmbeddedBroker implements AutoCloseable {
 
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(3));
     private final RocksStore store;
-    private final AmqpListener listener;
+    private final OpenPort listener;
 
     EmbeddedBroker(Path folder) {
         this(folder, UnaryOperator.identity());
@@ -33,7 +35,7 @@ final class EmbeddedBroker implements AutoCloseable {
         });
         broker = await(Broker.start(
                 vertx, wrapper.apply(store), new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20)));
-        listener = await(AmqpListener.start(broker, "127.0.0.1", 0));
+        listener = await(OpenPort.start(broker, new Amqp(broker), Port.plain("127.0.0.1", 0)));
     }
 
     static <T> T await(Future<T> future) {

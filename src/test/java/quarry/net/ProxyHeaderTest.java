@@ -35,7 +35,8 @@ class ProxyHeaderTest {
             channel.writeInbound(Unpooled.wrappedBuffer(new byte[] {next}));
         }
         HAProxyMessage message = channel.readInbound();
-        var socket = new ClientSocket(null, new InetSocketAddress(peer, 1), null, Optional.empty());
+        var socket = new ClientSocket(
+                null, new InetSocketAddress(peer, 1), null, Optional.empty(), ClientSocket.Carrier.TCP);
         assertThat(ProxyHeader.apply(message, socket).remote().getHostString()).isEqualTo(client);
     }
 

@@ -21,6 +21,7 @@ import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.io.File;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -177,14 +178,18 @@ class NodeTest {
         @Override
         public Map<String, String> start() {
             dataDir = Files.newTemporaryFolder();
-            return Map.of(
+            var settings = new HashMap<>(Map.of(
                     "quarry.data-dir", dataDir.toString(),
                     "quarry.amqp-port", "0",
                     "quarkus.http.test-port", "0",
                     "quarkus.management.test-port", "0",
                     "quarry.default-user", "ops",
                     "quarry.default-pass", PASSWORD,
-                    "quarry.event-loops", "3");
+                    "quarry.event-loops", "3"));
+            for (String protocol : new String[] {"mqtt", "mqtt-ws", "stomp", "stomp-ws"}) {
+                settings.put("quarry." + protocol + "-port", "off");
+            }
+            return settings;
         }
 
         @Override

@@ -34,8 +34,9 @@ final class ServeProcess implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("QUARRY_"));
-        builder.environment()
-                .putAll(Map.of("QUARRY_AMQP_PORT", "0", "QUARRY_HTTP_PORT", "0", "QUARRY_METRICS_PORT", "0"));
+        for (String port : "AMQP HTTP METRICS MQTT MQTTS MQTT_WS STOMP STOMPS STOMP_WS".split(" ", -1)) {
+            builder.environment().put("QUARRY_" + port + "_PORT", "0");
+        }
         builder.environment().putAll(settings);
         process = builder.start();
     }

@@ -6,11 +6,16 @@ import quarry.message.Message;
 
 /** Gathers frames for one socket. */
 public final class FrameWriter {
-    private final ByteWriter bytes = new ByteWriter(0);
+    private final ByteWriter bytes;
     private int maxFrameBytes;
     private int payloadStart;
 
     public FrameWriter(int maxFrameBytes) {
+        this(new ByteWriter(0), maxFrameBytes);
+    }
+
+    public FrameWriter(ByteWriter bytes, int maxFrameBytes) {
+        this.bytes = bytes;
         this.maxFrameBytes = maxFrameBytes;
     }
 

@@ -1,4 +1,4 @@
-package quarry.amqp;
+package quarry.protocol;
 
 import io.vertx.core.Future;
 import java.util.List;
@@ -6,28 +6,24 @@ import java.util.concurrent.atomic.AtomicInteger;
 import quarry.broker.Broker;
 import quarry.net.Port;
 
-/** An AMQP port. Every event loop accepts connections on it. */
-public final class AmqpListener {
+/** A protocol's port. Every event loop accepts connections on it. */
+public final class OpenPort {
     /** Vert.x lets the servers that ask for the same negative port share one free port. */
     private static final AtomicInteger FREE_PORT_KEYS = new AtomicInteger(-1000);
 
     private final Broker broker;
     private final List<Acceptor> acceptors;
 
-    private AmqpListener(Broker broker, List<Acceptor> acceptors) {
+    private OpenPort(Broker broker, List<Acceptor> acceptors) {
         this.broker = broker;
         this.acceptors = acceptors;
     }
 
-    public static Future<AmqpListener> start(Broker broker, String host, int port) {
-        return start(broker, Port.plain(host, port));
-    }
-
-    public static Future<AmqpListener> start(Broker broker, Port port) {
+    public static Future<OpenPort> start(Broker broker, Protocol protocol, Port port) {
         int wanted = port.number() == 0 ? FREE_PORT_KEYS.decrementAndGet() : port.number();
         return broker.loops()
-                .deployOnEach(() -> new Acceptor(broker, port, wanted))
-                .map(acceptors -> new AmqpListener(broker, acceptors));
+                .deployOnEach(() -> new Acceptor(broker, protocol, port, wanted))
+                .map(acceptors -> new OpenPort(broker, acceptors));
     }
 
     public int port() {

@@ -1,4 +1,4 @@
-package quarry.amqp;
+package quarry.protocol;
 
 import io.vertx.core.AbstractVerticle;
 import io.vertx.core.Future;
@@ -17,20 +17,22 @@ import quarry.net.ClientSocket;
 import quarry.net.Port;
 import quarry.net.Preamble;
 
-/** One event loop's share of an AMQP port and its connections. */
+/** One event loop's share of a port and its connections. */
 final class Acceptor extends AbstractVerticle implements Loops.Resident {
     /** Room for all clients of a restarted broker to come back at once. */
     private static final int ACCEPT_BACKLOG = 4096;
 
     private final Broker broker;
+    private final Protocol protocol;
     private final Port port;
     private final NetServerOptions options;
-    private final Set<Connection> connections = new HashSet<>();
+    private final Set<Conversation> connections = new HashSet<>();
     private @Nullable Loop loop;
     private @Nullable NetServer server;
     private boolean stopping;
 
-    Acceptor(Broker broker, Port port, int numberToBind) {
+    Acceptor(Broker broker, Protocol protocol, Port port, int numberToBind) {
+        this.protocol = protocol;
         this.broker = broker;
         this.port = port;
         this.options = new NetServerOptions()
@@ -55,7 +57,7 @@ final class Acceptor extends AbstractVerticle implements Loops.Resident {
             socket.channel().close();
             return;
         }
-        Connection connection = new Connection(broker, loop(), socket);
+        Conversation connection = protocol.accept(loop(), socket);
         connections.add(connection);
         connection.ended().onComplete(done -> connections.remove(connection));
     }
@@ -78,9 +80,9 @@ final class Acceptor extends AbstractVerticle implements Loops.Resident {
         Promise<Void> done = Promise.promise();
         loop().execute(() -> {
             stopping = true;
-            List<Connection> open = List.copyOf(connections);
-            open.forEach(Connection::shutDown);
-            Future.all(open.stream().map(Connection::ended).toList())
+            List<Conversation> open = List.copyOf(connections);
+            open.forEach(Conversation::shutDown);
+            Future.all(open.stream().map(Conversation::ended).toList())
                     .compose(ended -> server().close())
                     .onComplete(done);
         });

@@ -1,4 +1,4 @@
-package quarry.amqp;
+package quarry.protocol;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -8,27 +8,29 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.handler.stream.ChunkedInput;
+import io.netty.handler.stream.ChunkedStream;
 import io.netty.handler.stream.ChunkedWriteHandler;
+import java.io.ByteArrayInputStream;
 import org.jboss.logging.Logger;
-import quarry.amqp.wire.FrameDecoder;
-import quarry.amqp.wire.FrameWriter;
 import quarry.broker.Loop;
 import quarry.broker.report.ConnectionReport.Traffic;
 import quarry.message.ByteWriter;
-import quarry.message.Message;
 import quarry.net.ClientSocket;
 
 /** A connection's socket. Frames are gathered during a turn and sent at its end. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which the peer of this class hears.
-final class Transport extends ChannelInboundHandlerAdapter {
+public final class Transport extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = Logger.getLogger(Transport.class);
 
-    /** Until the client has logged in and agreed to more. */
-    private static final int HANDSHAKE_FRAME_BYTES = 16 * 1024;
+    /** From this size, a body is copied only as the socket takes it, so that its consumers share it. */
+    public static final int LARGE_BODY_BYTES = 512 * 1024;
+
+    private static final int PIECE_BYTES = 128 * 1024;
 
     private static final int MAX_READ_BYTES = 256 * 1024;
 
-    /** TLS hands over one record at a time. Up to this much of them is handled as one batch, as a plain read is. */
+    /** TLS and WebSocket hand over one record at a time. Up to this much of them is handled as one batch, as a plain read is. */
     private static final int RECORD_BATCH_BYTES = 128 * 1024;
 
     /** Frames go out before the turn's end once they are this many, so the client can start on them. */
@@ -37,19 +39,9 @@ final class Transport extends ChannelInboundHandlerAdapter {
     /** The socket counts as full when this much is waiting beyond the kernel's buffer. */
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
 
-    interface Peer {
-        void bytesArrived();
-
-        void writable();
-
-        void disconnected();
-    }
-
-    final FrameDecoder input = new FrameDecoder(HANDSHAKE_FRAME_BYTES);
-
-    private final FrameWriter output = new FrameWriter(HANDSHAKE_FRAME_BYTES);
+    private final ByteWriter output = new ByteWriter(0);
     private final Loop loop;
-    private final Peer peer;
+    private final Conversation peer;
     private final Channel channel;
     private final ChannelHandlerContext context;
     private final ClientSocket socket;
@@ -62,11 +54,11 @@ final class Transport extends ChannelInboundHandlerAdapter {
     private boolean hasRead;
     private boolean hasWritten;
 
-    Transport(Loop loop, ClientSocket socket, Peer peer) {
+    Transport(Loop loop, ClientSocket socket, Conversation peer) {
         this.loop = loop;
         this.peer = peer;
         this.socket = socket;
-        batchBytes = socket.tls().isPresent() ? RECORD_BATCH_BYTES : 1;
+        batchBytes = socket.tls().isPresent() || socket.isWebSocket() ? RECORD_BATCH_BYTES : 1;
         channel = socket.channel();
         channel.config()
                 .setWriteBufferWaterMark(UNSENT_BYTES)
@@ -74,18 +66,13 @@ final class Transport extends ChannelInboundHandlerAdapter {
         context = socket.attach(this);
     }
 
-    ClientSocket socket() {
+    public ClientSocket socket() {
         return socket;
     }
 
-    /** Of AMQP itself, without what TLS adds. */
+    /** Of the protocol itself, without what TLS and WebSocket add. */
     Traffic traffic() {
         return new Traffic(receivedBytes, sentBytes);
-    }
-
-    void limitFramesTo(int maxFrameBytes) {
-        input.limitFramesTo(maxFrameBytes);
-        output.limitFramesTo(maxFrameBytes);
     }
 
     @Override
@@ -93,7 +80,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
         ByteBuf bytes = (ByteBuf) message;
         try {
             unannouncedBytes += bytes.readableBytes();
-            input.append(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
+            peer.append(bytes);
         } finally {
             bytes.release();
         }
@@ -153,9 +140,9 @@ final class Transport extends ChannelInboundHandlerAdapter {
         return channel.isWritable();
     }
 
-    /** Where to write the next frames. */
-    FrameWriter frames() {
-        if (output.bytes().size() >= SEND_BYTES) {
+    /** Where to write the next frame. It is always the same writer, but must be asked for anew to be sent. */
+    public ByteWriter output() {
+        if (output.size() >= SEND_BYTES) {
             send();
         }
         if (!flushPlanned) {
@@ -165,13 +152,18 @@ final class Transport extends ChannelInboundHandlerAdapter {
         return output;
     }
 
-    /** Follows a method that was written to {@link #frames}. */
-    void writeContent(int channelNumber, Message message) {
-        if (message.bodySize() < LargeBody.MIN_BYTES) {
-            output.writeContent(channelNumber, message);
-            return;
+    /** Continues a frame with bytes that never change. */
+    public void writeBody(byte[] bytes, int offset, int length) {
+        if (length < LARGE_BODY_BYTES) {
+            output.writeBytes(bytes, offset, length);
+        } else {
+            stream(length, new ChunkedStream(new ByteArrayInputStream(bytes, offset, length), PIECE_BYTES));
         }
-        output.writeHeader(channelNumber, message);
+    }
+
+    /** Follows the frames so far with more, which are made as the socket takes them. */
+    public void stream(int length, ChunkedInput<ByteBuf> pieces) {
+        sentBytes += length;
         send();
         if (!channel.isActive()) {
             return;
@@ -179,8 +171,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
         if (channel.pipeline().get(ChunkedWriteHandler.class) == null) {
             channel.pipeline().addBefore(context.name(), null, new ChunkedWriteHandler());
         }
-        context.writeAndFlush(new LargeBody(channelNumber, message, output.maxFrameBytes(), this::drain))
-                .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        context.writeAndFlush(pieces).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
 
     private void flush() {
@@ -189,13 +180,13 @@ final class Transport extends ChannelInboundHandlerAdapter {
     }
 
     private void send() {
-        if (output.bytes().size() == 0 || !channel.isActive()) {
-            output.bytes().clear();
+        if (output.size() == 0 || !channel.isActive()) {
+            output.clear();
             return;
         }
         hasWritten = true;
         try {
-            context.writeAndFlush(drain(output), context.voidPromise());
+            context.writeAndFlush(drain(), context.voidPromise());
         } catch (OutOfMemoryError e) {
             // Only the socket buffers' memory: a full heap ends the process. Closing gives some of it back.
             LOG.warnf("The connection from %s is closed: %s", socket.remote(), e.getMessage());
@@ -203,28 +194,23 @@ final class Transport extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private ByteBuf drain(FrameWriter frames) {
-        ByteWriter bytes = frames.bytes();
-        ByteBuf copy = channel.alloc().directBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size());
-        sentBytes += bytes.size();
-        bytes.clear();
+    private ByteBuf drain() {
+        ByteBuf copy = channel.alloc().directBuffer(output.size()).writeBytes(output.array(), 0, output.size());
+        sentBytes += output.size();
+        output.clear();
         return copy;
     }
 
-    /** It does not count as having written, so heartbeats go out at every tick. */
-    void sendHeartbeat() {
-        output.writeHeartbeat();
+    /** A heartbeat does not count as having written, so that one goes out at every tick. */
+    void sendUncounted() {
         send();
         hasWritten = false;
     }
 
-    /** Whether anything was read since the last call. If not, the read buffer is given back. */
+    /** Whether anything was read since the last call. */
     boolean checkRead() {
         boolean any = hasRead;
         hasRead = false;
-        if (!any) {
-            input.shrink();
-        }
         return any;
     }
 
@@ -233,13 +219,13 @@ final class Transport extends ChannelInboundHandlerAdapter {
         boolean any = hasWritten;
         hasWritten = false;
         if (!any) {
-            output.bytes().shrink();
+            output.shrink();
         }
         return any;
     }
 
     /** Closes once the frames so far are out. */
-    void closeAfterSending() {
+    public void closeAfterSending() {
         send();
         channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
     }
