@@ -21,9 +21,10 @@ final class Events {
 
     /** For any thread. */
     boolean areWanted() {
-        return node.vhosts
-                .select(Schema.DEFAULT_VHOST)
-                .anyMatch(vhost -> vhost.directory.exchange(EXCHANGE).hasBindings());
+        VirtualHost vhost = node.vhosts.find(Schema.DEFAULT_VHOST);
+        // While the vhost is being deleted, its exchanges go first.
+        Exchange<?> exchange = vhost == null ? null : vhost.directory.findExchange(EXCHANGE);
+        return exchange != null && exchange.hasBindings();
     }
 
     /** For any thread. The details are names and values in turn. */
