@@ -67,15 +67,27 @@ final class BodyReader {
         if (body.future().isComplete()) {
             return;
         }
-        parts.add(part);
-        size += part.length();
-        long all = bytesOfAllBodies.addAndGet(part.length());
-        long room = Runtime.getRuntime().maxMemory() / HEAP_SHARE_OF_ALL_BODIES;
-        if (size > maxBytes) {
+        if (size + part.length() > maxBytes) {
             body.fail(tooLarge());
-        } else if (size > UNCONTESTED_BYTES && all > room && all - size > UNCONTESTED_BYTES) {
+        } else if (takeRoom(part.length())) {
+            parts.add(part);
+            size += part.length();
+        } else {
+            size = 0;
+            parts.clear();
             body.fail(ApiException.unavailable("too many large requests are in progress; try again"));
         }
+    }
+
+    /** One that finds no room gives up its own in the same step, so the last of several always gets through. */
+    private boolean takeRoom(int bytes) {
+        return fits(bytes, bytesOfAllBodies.getAndUpdate(all -> fits(bytes, all) ? all + bytes : all - size));
+    }
+
+    private boolean fits(int bytes, long all) {
+        return size + bytes <= UNCONTESTED_BYTES
+                || all - size <= UNCONTESTED_BYTES
+                || all + bytes <= Runtime.getRuntime().maxMemory() / HEAP_SHARE_OF_ALL_BODIES;
     }
 
     private void finish() {
