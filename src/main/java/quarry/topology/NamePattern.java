@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
@@ -23,16 +22,9 @@ public final class NamePattern {
 
     private static final int MAX_LENGTH = 16 * 1024;
 
-    /** What is taken as it stands: quotations, escapes, and the starts of groups. Then what may branch or repeat. */
-    private static final Pattern TOKEN = Pattern.compile(
-            "(?s)\\\\Q.*?(?:\\\\E|\\z)|\\\\c.|\\\\[pPxN]\\{[^}]*}|\\\\.|\\[\\^?]?|\\(\\?(?<flags>[a-zA-Z-]*)\\)?"
-                    + "|(?<branch>\\||(?:[*+?]|\\{(?<count>\\d+)(?:,\\d*)?})[+?]?)|.");
-
-    /** Matches everywhere, and asks the text for its length in doing so. */
-    private static final String STEP = "(?=)";
-
     private final String regex;
     private final Pattern metered;
+    private final int stepCost;
 
     public NamePattern(String regex) {
         this.regex = regex;
@@ -41,33 +33,12 @@ public final class NamePattern {
         }
         try {
             Pattern.compile(regex);
-            metered = Pattern.compile(withSteps());
+            SteppedRegex stepped = new SteppedRegex(regex);
+            metered = Pattern.compile(stepped.toString());
+            stepCost = stepped.stepCost();
         } catch (PatternSyntaxException e) {
             throw invalid(e.getDescription());
         }
-    }
-
-    /** A pattern such as {@code (|)(|)(|)} backtracks without reading anything, so each of its choices gets a step. */
-    private String withSteps() {
-        StringBuilder result = new StringBuilder();
-        int classDepth = 0;
-        for (Matcher token = TOKEN.matcher(regex); token.find(); ) {
-            String text = token.group();
-            classDepth += text.startsWith("[") ? 1 : 0;
-            if (classDepth > 0) {
-                classDepth -= text.equals("]") ? 1 : 0;
-                result.append(text);
-            } else if (token.group("flags") != null && token.group("flags").contains("x")) {
-                throw invalid("the flag x is not supported");
-            } else if (token.group("count") != null && token.group("count").length() > 3) {
-                throw invalid("a repetition count is above 999");
-            } else {
-                result.append(text.equals(")") ? STEP : "")
-                        .append(text)
-                        .append(token.group("branch") != null ? STEP : "");
-            }
-        }
-        return result.toString();
     }
 
     private BrokerException invalid(String reason) {
@@ -75,7 +46,7 @@ public final class NamePattern {
     }
 
     public boolean matches(String name) {
-        return regex.equals(".*") || matches(new Metered(name));
+        return regex.equals(".*") || matches(new Metered(name, stepCost));
     }
 
     /** Those whose names match. Throws a {@code BrokerException} if finding them takes too long. */
@@ -83,7 +54,7 @@ public final class NamePattern {
         List<T> selected = new ArrayList<>();
         long steps = 0;
         for (T candidate : candidates) {
-            Metered name = new Metered(nameOf.apply(candidate));
+            Metered name = new Metered(nameOf.apply(candidate), stepCost);
             if (matches(name)) {
                 selected.add(candidate);
             }
@@ -128,14 +99,19 @@ public final class NamePattern {
 
     private static final class Metered implements CharSequence {
         private final String text;
+        private final int stepCost;
         private int steps;
 
-        Metered(String text) {
+        Metered(String text, int stepCost) {
             this.text = text;
+            this.stepCost = stepCost;
+            // An attempt starts at each character, and may fail before it takes a step.
+            this.steps = text.length() * (stepCost - 1);
         }
 
         private void step() {
-            if (++steps > MAX_STEPS) {
+            steps += stepCost;
+            if (steps > MAX_STEPS) {
                 throw new BudgetSpent();
             }
         }

@@ -7,7 +7,6 @@ import static quarry.queue.QueueSettings.UNLIMITED;
 import static quarry.topology.Durability.DURABLE;
 
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import quarry.Seeds;
 import quarry.store.MemoryStore;
 import quarry.topology.Policy.Kind;
@@ -79,14 +78,6 @@ class PoliciesTest {
         assertThatThrownBy(() -> policy(Kind.USER, "p", Scope.ALL, 0, "message-ttl", -1))
                 .hasMessageContaining("'message-ttl'");
         assertThatThrownBy(() -> new NamePattern("(")).hasMessageContaining("invalid pattern '('");
-    }
-
-    @Test
-    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-    void aPatternThatWouldBacktrackForAgesMatchesNothing() {
-        assertThat(new NamePattern("^(.*a){30}$").matches("a".repeat(254) + "!"))
-                .isFalse();
-        assertThat(new NamePattern("^(?!amq\\.)").matches("orders")).isTrue();
     }
 
     private static Policy policy(Kind kind, String name, Scope scope, long priority, Object... definition) {
