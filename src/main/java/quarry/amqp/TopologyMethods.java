@@ -15,7 +15,6 @@ import quarry.topology.DeleteCondition;
 import quarry.topology.Durability;
 import quarry.topology.ExchangeDefinition;
 import quarry.topology.ExchangeDefinition.Visibility;
-import quarry.topology.ExchangeType;
 import quarry.topology.Lifetime;
 import quarry.topology.QueueDefinition;
 import quarry.topology.QueueDefinition.Ownership;
@@ -77,7 +76,7 @@ final class TopologyMethods {
         }
         ExchangeDefinition definition = new ExchangeDefinition(
                 name,
-                ExchangeType.named(type),
+                type,
                 flags.choose(1, Durability.DURABLE, Durability.TRANSIENT),
                 flags.choose(2, Lifetime.AUTO_DELETE, Lifetime.UNTIL_DELETED),
                 flags.choose(3, Visibility.INTERNAL, Visibility.PUBLIC),

@@ -28,9 +28,10 @@ final class Access {
     private final Set<ShortString> writableExchanges = new HashSet<>(0);
 
     /** Throws if the user is gone, or is not let into the vhost. */
-    Access(Accounts accounts, String vhost, String userName) {
-        User found = accounts.findUser(userName);
-        Permission granted = accounts.findPermission(vhost, userName);
+    Access(Accounts accounts, String vhost, User loggedIn) {
+        String userName = loggedIn.name();
+        User found = accounts.refresh(loggedIn);
+        Permission granted = accounts.permissionOf(loggedIn, vhost);
         if (found == null || granted == null) {
             throw new BrokerException(ReplyCode.NOT_ALLOWED, refusalOf(vhost, userName));
         }
@@ -39,6 +40,10 @@ final class Access {
         accounts.topicPermissions(vhost, userName)
                 .forEach((exchange, topic) -> keysByExchange.put(
                         exchange, new Keys(topic.keys(Right.WRITE, null), topic.keys(Right.READ, null))));
+    }
+
+    User user() {
+        return user;
     }
 
     static String refusalOf(String vhost, String user) {

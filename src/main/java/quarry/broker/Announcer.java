@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import quarry.broker.report.Metric;
+import quarry.message.BrokerException;
 import quarry.message.FieldTable;
 import quarry.message.Message;
 import quarry.message.ShortString;
@@ -37,7 +38,7 @@ final class Announcer {
         Message message = Message.of(
                         ShortString.of(exchangeName), ShortString.abbreviating(key), body.get(), shard.loop.nowMillis())
                 .withHeaders(headers.get());
-        for (DeclaredQueue<QueueHandle> queue : routing.route(exchange, message, List.of())) {
+        for (DeclaredQueue<QueueHandle> queue : route(exchange, message)) {
             if (bytesUnderWay > MAX_BYTES_UNDER_WAY) {
                 shard.counters.add(Metric.ANNOUNCEMENTS_DROPPED, 1);
                 continue;
@@ -48,6 +49,15 @@ final class Announcer {
             gathered.computeIfAbsent(queue, unused -> new Publication(Publication.Origin.CLIENT))
                     .add(message);
             bytesUnderWay += message.memoryBytes();
+        }
+    }
+
+    private List<DeclaredQueue<QueueHandle>> route(Exchange<QueueHandle> exchange, Message message) {
+        try {
+            return routing.route(exchange, message, List.of());
+        } catch (BrokerException pluginFailure) {
+            shard.counters.add(Metric.ANNOUNCEMENTS_DROPPED, 1);
+            return List.of();
         }
     }
 

@@ -102,12 +102,12 @@ public final class Broker {
      * client, which is told no more than that its login was refused.
      */
     public Future<User> authenticate(String name, byte[] password, InetAddress peer) {
-        return logins.logIn(name, peer, user -> user.hasPassword(password));
+        return logins.logIn(name, password, peer);
     }
 
     /** Like {@link #authenticate}, for a name that a certificate has proved. */
     public Future<User> identify(String name, InetAddress peer) {
-        return logins.logIn(name, peer, user -> true);
+        return logins.identify(name, peer);
     }
 
     /** Opens a session on the calling loop, which it then belongs to. A refusal is {@code NOT_ALLOWED}. */
@@ -115,12 +115,12 @@ public final class Broker {
         refusal().ifPresent(reason -> {
             throw new BrokerException(ReplyCode.CONNECTION_FORCED, reason);
         });
-        return new Session(shardHere(vhost), user.name(), client, listener);
+        return new Session(shardHere(vhost), user, client, listener);
     }
 
     /** Like {@link #openSession}, for a request of the HTTP API. It is neither listed nor limited as a connection. */
     public Session openErrand(User user, String vhost, Session.Listener listener) {
-        return new Session(shardHere(vhost), user.name(), null, listener);
+        return new Session(shardHere(vhost), user, null, listener);
     }
 
     private Shard shardHere(String name) {

@@ -1,6 +1,7 @@
 package quarry.broker;
 
 import org.jspecify.annotations.Nullable;
+import quarry.plugin.host.Plugins;
 
 /**
  * What a broker is started with. The default user, if one is given, is created only in a store that never had a user.
@@ -8,7 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param messageMemoryBytes how much all queues together may keep in memory before they page out
  */
 public record BrokerSettings(
-        String nodeName, @Nullable String defaultUser, String defaultPassword, long messageMemoryBytes) {
+        String nodeName,
+        @Nullable String defaultUser,
+        String defaultPassword,
+        long messageMemoryBytes,
+        Plugins plugins) {
     /** Keeps the password out of logs. */
     @Override
     public String toString() {

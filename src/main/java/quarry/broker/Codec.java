@@ -52,7 +52,6 @@ import quarry.topology.Change;
 import quarry.topology.DeleteCondition;
 import quarry.topology.Durability;
 import quarry.topology.ExchangeDefinition;
-import quarry.topology.ExchangeType;
 import quarry.topology.Lifetime;
 import quarry.topology.Limit;
 import quarry.topology.Limits;
@@ -94,7 +93,6 @@ import quarry.topology.VhostDefinition;
             Limits.Setting.class,
             Policy.class,
             ExchangeDefinition.class,
-            ExchangeType.class,
             QueueDefinition.class,
             BindingDefinition.class,
             Durability.class,

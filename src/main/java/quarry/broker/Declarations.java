@@ -53,7 +53,7 @@ public final class Declarations {
     }
 
     private Future<Effect> change(Change change) {
-        return session.shard.node.arrangement.change(loop, change, session.identity.user());
+        return session.shard.node.change(loop, change, session.identity.user());
     }
 
     public Future<Effect> declareExchange(ExchangeDefinition definition) {

@@ -9,24 +9,31 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import quarry.message.LogText;
+import quarry.routing.ExchangeTypes;
 import quarry.store.Batch;
 import quarry.topology.Catalog;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
 import quarry.topology.DeclaredQueue;
 import quarry.topology.Directory;
+import quarry.topology.Exchange;
 import quarry.topology.Lifecycle;
 import quarry.topology.Origin;
 import quarry.topology.Schema;
 
 /** Applies changes to the definitions, all on one loop, and gathers what follows from them until the caller takes it. */
 final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
+    private static final Logger LOG = Logger.getLogger(Definitions.class);
+
     final Loop loop;
 
     private final Node node;
+    private final ExchangeTypes types;
     private final Map<Long, DeclaredQueue<QueueHandle>> queues = new ConcurrentHashMap<>();
-    private volatile Schema<QueueHandle> schema = new Schema<>(new Catalog(this, Catalog.Keeping.DURABLE), this);
+    private volatile Schema<QueueHandle> schema;
     private volatile long nextQueueId;
 
     private final Batch unwritten = new Batch();
@@ -37,6 +44,8 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
     Definitions(Node node) {
         this.node = node;
         this.loop = node.loops.all().get(0);
+        this.types = new ExchangeTypes(node.plugins.exchangeTypes());
+        this.schema = new Schema<>(new Catalog(this, Catalog.Keeping.DURABLE), types, this);
     }
 
     /** For any thread. */
@@ -64,7 +73,7 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
         return Tenure.read(node.store, reader -> {
                     schema.vhosts().forEach(this::close);
                     Map<Long, DeclaredQueue<QueueHandle>> before = Map.copyOf(queues);
-                    Schema<QueueHandle> loaded = new Schema<>(new Catalog(this, keeping), this);
+                    Schema<QueueHandle> loaded = new Schema<>(new Catalog(this, keeping), types, this);
                     loaded.recover(reader);
                     before.forEach(queues::remove);
                     schema = loaded;
@@ -124,6 +133,11 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
     public void close(Directory<QueueHandle> vhost) {
         node.evictAll(node.vhosts.select(vhost.name()), "vhost '" + vhost.name() + "' is down");
         node.vhosts.close(vhost.name());
+    }
+
+    @Override
+    public void cannotRoute(Exchange<QueueHandle> exchange, String reason) {
+        LOG.error(LogText.of(exchange + " refuses all messages: " + reason));
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 import quarry.broker.report.Metric;
+import quarry.message.BrokerException;
 import quarry.message.Delay;
 import quarry.message.LogText;
 import quarry.message.Message;
@@ -82,7 +83,7 @@ final class Forwarder {
     private final Timer retry;
     private final List<Leaving> leaving = new ArrayList<>();
 
-    /** Dead letters that route nowhere and must not be dropped. The queue's window for forwarding bounds them. */
+    /** What routes nowhere and must not be dropped, or waits for a plugin. The queue's window for forwarding bounds them. */
     private final List<Leaving> kept = new ArrayList<>();
 
     private long loggedAtMillis;
@@ -121,7 +122,7 @@ final class Forwarder {
         }
         Shipment shipment = new Shipment();
         for (Leaving next : leaving) {
-            if (next.reason == Departure.DUE ? shipDue(next, shipment) : shipDeadLetter(next, shipment)) {
+            if (ship(next, shipment)) {
                 shipment.positions.add(next.position);
                 shipment.memoryBytes += next.message.memoryBytes();
             } else {
@@ -136,6 +137,14 @@ final class Forwarder {
     }
 
     /** Returns whether the queue is done with the message once the shipment is safe. */
+    private boolean ship(Leaving next, Shipment shipment) {
+        try {
+            return next.reason == Departure.DUE ? shipDue(next, shipment) : shipDeadLetter(next, shipment);
+        } catch (BrokerException pluginFailure) {
+            return false;
+        }
+    }
+
     private boolean shipDue(Leaving due, Shipment shipment) {
         Message served = Delay.markServed(due.message);
         ShortString exchange = ShortString.of(queue.declared().definition().name());

@@ -3,11 +3,10 @@ package quarry.broker;
 import io.vertx.core.Future;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.LogText;
 import quarry.message.ReplyCode;
@@ -33,27 +32,40 @@ final class Logins {
     /** Past this, the source that failed longest ago is forgotten. */
     private static final int MAX_SOURCES = 10_000;
 
-    /** Checked in place of a user who does not exist, so that the time taken does not tell. */
-    private static final User NOBODY = new User("nobody", "", User.Hashing.SHA256, List.of());
-
-    private record Source(InetAddress peer, String user) {}
+    private record Source(InetAddress peer, String user) {
+        static Source of(InetAddress peer, String name) {
+            return new Source(peer, ShortString.abbreviating(name).toString());
+        }
+    }
 
     private record Failures(int count, long lastNanos) {}
 
     private final Node node;
+    private final Backends backends;
     private final Map<Source, Failures> failures = new LinkedHashMap<>();
 
     Logins(Node node) {
         this.node = node;
+        this.backends = new Backends(node);
     }
 
-    Future<User> logIn(String name, InetAddress peer, Predicate<User> proves) {
-        Source source = new Source(peer, ShortString.abbreviating(name).toString());
-        User user = node.schema().accounts().findUser(name);
-        if (!proves.test(user == null ? NOBODY : user) || user == null) {
+    Future<User> logIn(String name, byte[] password, InetAddress peer) {
+        Source source = Source.of(peer, name);
+        return backends.prove(name, password, peer)
+                .compose(
+                        user -> admit(source, user.orElse(null)),
+                        failure -> refuse(source, " - " + failure.getMessage()));
+    }
+
+    Future<User> identify(String name, InetAddress peer) {
+        return admit(Source.of(peer, name), node.schema().accounts().findUser(name));
+    }
+
+    private Future<User> admit(Source source, @Nullable User user) {
+        if (user == null) {
             return refuse(source, " - invalid credentials");
         }
-        if (name.equals(LOOPBACK_USER) && !peer.isLoopbackAddress()) {
+        if (user.name().equals(LOOPBACK_USER) && !source.peer.isLoopbackAddress()) {
             return refuse(source, " can only connect via localhost");
         }
         int earlier = takeFailures(source);

@@ -10,6 +10,7 @@ import quarry.broker.report.History;
 import quarry.broker.report.NodeReport;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
+import quarry.plugin.host.Plugins;
 import quarry.store.Store;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
@@ -23,6 +24,7 @@ final class Node {
     final String name;
     final Loops loops;
     final Store store;
+    final Plugins plugins;
     final VirtualHosts vhosts = new VirtualHosts(this);
     final Events events = new Events(this);
     final Census census = new Census(this);
@@ -41,6 +43,7 @@ final class Node {
         this.name = name;
         this.loops = loops;
         this.store = store;
+        this.plugins = settings.plugins();
         this.budgets = all.stream()
                 .map(loop -> new MemoryBudget(settings.messageMemoryBytes() / all.size()))
                 .toList();
@@ -66,7 +69,13 @@ final class Node {
     /** For any thread. */
     Future<Effect> change(Change change, String actor) {
         Loop loop = loops.currentOrFirst();
-        return loop.call(() -> arrangement.change(loop, change, actor));
+        return loop.call(() -> change(loop, change, actor));
+    }
+
+    /** Throws a {@code BrokerException} if a plugin refuses the change. */
+    Future<Effect> change(Loop from, Change change, String actor) {
+        schema().consultPlugins(change);
+        return arrangement.change(from, change, actor);
     }
 
     NodeReport report(History history) {

@@ -78,6 +78,7 @@ public final class Publisher {
     private final Receiver receiver;
     private final Counters counters;
     private final Routing<QueueHandle> routing;
+    private final @Nullable Interception interception;
     private final long id;
     private final Runnable flush = this::flush;
     private final Object2ObjectLinkedOpenHashMap<DeclaredQueue<QueueHandle>, Parcel> parcels =
@@ -103,6 +104,7 @@ public final class Publisher {
         this.receiver = receiver;
         this.counters = channel.counters;
         this.routing = session.shard.routing;
+        this.interception = Interception.of(session);
         this.id = session.nextId();
     }
 
@@ -125,17 +127,41 @@ public final class Publisher {
     }
 
     /** Throws a {@code BrokerException} for a message that must not be published. */
-    public void publish(Message published, IfUnroutable ifUnroutable) {
+    public void publish(Message sent, IfUnroutable ifUnroutable) {
+        Message published;
+        try {
+            published = interception == null ? sent : interception.apply(sent);
+        } catch (BrokerException pluginFailure) {
+            refuse(pluginFailure);
+            return;
+        }
         Message message = checked(published);
         List<ShortString> extraKeys = RoutingKeys.extra(message);
         if (routed == null || !extraKeys.isEmpty() || !message.hasAddressOf(routed)) {
-            setRoute(routing.route(exchangeOf(message, extraKeys), message, extraKeys));
+            Exchange<QueueHandle> exchange = exchangeOf(message, extraKeys);
+            try {
+                setRoute(routing.route(exchange, message, extraKeys));
+            } catch (BrokerException pluginFailure) {
+                refuse(pluginFailure);
+                return;
+            }
             routed = routing.wasByKeyAlone() ? message : null;
         }
         send(message, extraKeys.isEmpty() ? message : RoutingKeys.withoutBlindKeys(message));
         if (route.isEmpty()) {
             strand(published, ifUnroutable);
         }
+    }
+
+    /** Fails just this publish where the client can be told so, and otherwise the channel. */
+    private void refuse(BrokerException reason) {
+        if (confirms == null) {
+            throw reason;
+        }
+        confirms.refuseNext();
+        counters.add(Metric.REFUSED, 1);
+        setRoute(List.of());
+        routed = null;
     }
 
     /** Puts a message into one queue as it is, whatever its address, for a user who could publish to that queue by name. */

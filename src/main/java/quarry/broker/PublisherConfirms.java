@@ -1,6 +1,8 @@
 package quarry.broker;
 
 import it.unimi.dsi.fastutil.longs.LongAVLTreeSet;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
 import it.unimi.dsi.fastutil.longs.LongSortedSet;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,6 +38,7 @@ final class PublisherConfirms {
     private final Channel.Listener listener;
     private final Counters counters;
     private final Deque<Round> rounds = new ArrayDeque<>();
+    private final LongList refusedAtOnce = new LongArrayList();
     private long lastTag;
     private long answeredUpTo;
 
@@ -52,8 +55,17 @@ final class PublisherConfirms {
         return ++lastTag;
     }
 
+    /** Counts a publish that goes to no queue, and is refused. */
+    void refuseNext() {
+        refusedAtOnce.add(nextTag());
+    }
+
     Round endRound(int queues) {
         Round round = new Round(lastTag, queues);
+        if (!refusedAtOnce.isEmpty()) {
+            refusedAtOnce.forEach(round::refuse);
+            refusedAtOnce.clear();
+        }
         rounds.add(round);
         answerCompleteRounds();
         return round;

@@ -16,6 +16,7 @@ import quarry.broker.report.Metric;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.topology.Accounts;
+import quarry.topology.User;
 
 /** One client's connection to a vhost, whatever its protocol. All of it is for the loop that opened it. */
 public final class Session {
@@ -57,13 +58,14 @@ public final class Session {
     private @Nullable Future<Void> closing;
 
     /** Without a client, it is an errand for the HTTP API, which is neither listed nor limited as a connection. */
-    Session(Shard shard, String user, @Nullable ClientInfo client, Listener listener) {
+    Session(Shard shard, User loggedIn, @Nullable ClientInfo client, Listener listener) {
+        String user = loggedIn.name();
         this.shard = shard;
         this.loop = shard.loop;
         this.node = shard.node;
         this.client = client;
         this.listener = listener;
-        this.access = new Access(node.schema().accounts(), shard.vhost(), user);
+        this.access = new Access(node.schema().accounts(), shard.vhost(), loggedIn);
         this.sessions = node.sessionsOf(loop);
         this.identity = new ConnectionReport.Identity(
                 client == null ? "HTTP API" : client.name(),
@@ -162,7 +164,7 @@ public final class Session {
     void reviewAccess() {
         Accounts accounts = node.schema().accounts();
         try {
-            access = new Access(accounts, identity.vhost(), identity.user());
+            access = new Access(accounts, identity.vhost(), access.user());
             List.copyOf(channels).forEach(channel -> channel.receiver().reviewAccess());
         } catch (BrokerException refusal) {
             String deleted = "user '" + identity.user() + "' is deleted";

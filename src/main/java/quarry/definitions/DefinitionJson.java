@@ -141,7 +141,7 @@ public final class DefinitionJson {
     public static ObjectNode exchange(String vhost, ExchangeDefinition exchange) {
         return object().put("name", exchange.name())
                 .put("vhost", vhost)
-                .put("type", exchange.type().toString())
+                .put("type", exchange.type())
                 .put("durable", exchange.durability() == Durability.DURABLE)
                 .put("auto_delete", exchange.lifetime() == Lifetime.AUTO_DELETE)
                 .put("internal", exchange.visibility() == ExchangeDefinition.Visibility.INTERNAL)

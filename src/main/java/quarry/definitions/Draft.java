@@ -77,11 +77,13 @@ final class Draft implements Outline {
 
     /** Gives the user every right in each new vhost, unless the files say what the user may do there. */
     void grantNewVhostsTo(String user) {
+        // A user whom only a plugin knows has no stored permissions.
+        boolean isStored = schema.accounts().findUser(user) != null;
         for (Step step : steps.getOrDefault(Section.VHOSTS, List.of())) {
             Entry entry = step.entry;
             String vhost = entry.subject().name();
             Subject permission = new Subject(Section.PERMISSIONS, vhost, user);
-            if (schema.findVhost(vhost) == null && !originals.containsKey(permission)) {
+            if (isStored && schema.findVhost(vhost) == null && !originals.containsKey(permission)) {
                 add(
                         Section.PERMISSIONS,
                         new Entry(permission, entry.file(), entry.line()),

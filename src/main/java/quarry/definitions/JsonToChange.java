@@ -21,7 +21,6 @@ import quarry.topology.Directory;
 import quarry.topology.Durability;
 import quarry.topology.ExchangeDefinition;
 import quarry.topology.ExchangeDefinition.Visibility;
-import quarry.topology.ExchangeType;
 import quarry.topology.Lifetime;
 import quarry.topology.Limit;
 import quarry.topology.NamePattern;
@@ -188,21 +187,23 @@ public final class JsonToChange {
     }
 
     /** The fallback is for a missing {@code durable}: RabbitMQ's imports assume durable, and its other routes not. */
-    public static Change.DeclareExchange exchange(String vhost, String name, JsonFields fields, Durability fallback) {
+    public static Change.DeclareExchange exchange(
+            String vhost, String name, JsonFields fields, Durability fallback, Schema<?> schema) {
         return new Change.DeclareExchange(
                 vhost,
                 new ExchangeDefinition(
                         name,
-                        exchangeType(fields.text("type", "direct")),
+                        exchangeType(fields.text("type", "direct"), schema),
                         durability(fields, fallback),
                         lifetime(fields),
                         fields.flag("internal", false) ? Visibility.INTERNAL : Visibility.PUBLIC,
                         fields.table("arguments")));
     }
 
-    private static ExchangeType exchangeType(String name) {
+    private static String exchangeType(String name, Schema<?> schema) {
         try {
-            return ExchangeType.named(name);
+            schema.exchangeTypes().checkKnown(name);
+            return name;
         } catch (BrokerException unknown) {
             throw unsupported(unknown.reason());
         }

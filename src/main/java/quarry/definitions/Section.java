@@ -78,7 +78,7 @@ enum Section {
 
     /** The vhost is null in the sections whose entries have none. */
     List<Change> read(JsonFields fields, @Nullable String vhost, Schema<?> schema) {
-        return vhost == null ? readGlobal(fields, fields.name("name"), schema) : readIn(vhost, fields);
+        return vhost == null ? readGlobal(fields, fields.name("name"), schema) : readIn(vhost, fields, schema);
     }
 
     private List<Change> readGlobal(JsonFields fields, String name, Schema<?> schema) {
@@ -97,13 +97,14 @@ enum Section {
         return changes;
     }
 
-    private List<Change> readIn(String vhost, JsonFields fields) {
+    private List<Change> readIn(String vhost, JsonFields fields, Schema<?> schema) {
         return switch (this) {
             case PERMISSIONS -> List.of(JsonToChange.permission(vhost, fields.name("user"), fields));
             case TOPIC_PERMISSIONS -> List.of(JsonToChange.topicPermission(vhost, fields.name("user"), fields));
             case PARAMETERS -> JsonToChange.parameter(vhost, fields.name("component"), fields.name("name"), fields);
             case POLICIES -> List.of(JsonToChange.policy(vhost, Policy.Kind.USER, fields.name("name"), fields));
-            case EXCHANGES -> List.of(JsonToChange.exchange(vhost, fields.name("name"), fields, Durability.DURABLE));
+            case EXCHANGES ->
+                List.of(JsonToChange.exchange(vhost, fields.name("name"), fields, Durability.DURABLE, schema));
             case QUEUES -> {
                 if (fields.flag("exclusive", false)) {
                     throw JsonToChange.unsupported("an exclusive queue needs a connection to own it");

@@ -91,7 +91,7 @@ public final class Call {
     }
 
     boolean reaches(String vhostName, Reach reach) {
-        return reach.admitsOutsider(user) || schema().accounts().findPermission(vhostName, user.name()) != null;
+        return reach.admitsOutsider(user) || schema().accounts().permissionOf(user, vhostName) != null;
     }
 
     void enterVhost(String name, Reach reach) {

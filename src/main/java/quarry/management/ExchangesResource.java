@@ -67,7 +67,7 @@ public final class ExchangesResource {
     @Allow(value = Role.MANAGEMENT, vhost = Reach.MEMBERS)
     public CompletionStage<Response> declare(@Context Call call, @RestPath String name) {
         ExchangeDefinition exchange = JsonToChange.exchange(
-                        call.vhost(), RequestPath.exchange(name), call.fields(), Durability.TRANSIENT)
+                        call.vhost(), RequestPath.exchange(name), call.fields(), Durability.TRANSIENT, call.schema())
                 .exchange();
         boolean existed = call.directory().findExchange(ShortString.of(exchange.name())) != null;
         return call.errand(session -> session.declarations().declareExchange(exchange))

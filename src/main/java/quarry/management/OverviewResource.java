@@ -21,7 +21,6 @@ import quarry.broker.report.Metric;
 import quarry.broker.report.NodeReport;
 import quarry.net.Listener;
 import quarry.queue.QueueType;
-import quarry.topology.ExchangeType;
 import quarry.topology.User.Role;
 
 /** The broker as a whole, and its nodes. */
@@ -65,7 +64,7 @@ public final class OverviewResource {
 
     private static ObjectNode describe(Call call, Statistics statistics, Stream<History> parts) {
         History history = History.sum(parts.toList());
-        ObjectNode json = versions(Json.object())
+        ObjectNode json = versions(call, Json.object())
                 .put("management_version", Product.RABBITMQ_VERSION)
                 .put("cluster_name", call.schema().parameters().clusterName())
                 .put("default_queue_type", QueueType.CLASSIC.toString())
@@ -90,15 +89,15 @@ public final class OverviewResource {
         return json;
     }
 
-    private static ObjectNode versions(ObjectNode json) {
+    private static ObjectNode versions(Call call, ObjectNode json) {
         ArrayNode types = json.put("product_name", Product.NAME)
                 .put("product_version", Product.VERSION)
                 .put("rabbitmq_version", Product.RABBITMQ_VERSION)
                 .put("rates_mode", "basic")
                 .putArray("exchange_types");
-        for (ExchangeType type : ExchangeType.values()) {
+        for (String type : call.schema().exchangeTypes().names()) {
             types.addObject()
-                    .put("name", type.toString())
+                    .put("name", type)
                     .put("description", type + " exchange")
                     .put("enabled", true);
         }
@@ -137,7 +136,7 @@ public final class OverviewResource {
                     .forEach(name -> nodes.put(
                             name,
                             Json.object().put("name", name).put("type", "disc").put("running", false)));
-            reports.forEach(node -> nodes.put(node.name(), describe(node, statistics)));
+            reports.forEach(node -> nodes.put(node.name(), describe(call, node, statistics)));
             nodes.forEach((name, json) -> json.put(
                     "being_drained", cluster.isPresent() && cluster.get().isDrained(name)));
             return List.copyOf(nodes.values());
@@ -151,8 +150,8 @@ public final class OverviewResource {
                         nodes.stream().filter(node -> node.name().equals(name)).toList()));
     }
 
-    private static ObjectNode describe(NodeReport node, Statistics statistics) {
-        ObjectNode json = versions(Json.object().put("name", node.name()))
+    private static ObjectNode describe(Call call, NodeReport node, Statistics statistics) {
+        ObjectNode json = versions(call, Json.object().put("name", node.name()))
                 .put("type", "disc")
                 .put("running", true)
                 .put("uptime", System.currentTimeMillis() - node.startedAtMillis())

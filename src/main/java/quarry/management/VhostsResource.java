@@ -63,7 +63,7 @@ public final class VhostsResource {
     @Allow(value = Role.ADMINISTRATOR, vhost = Reach.UNCHECKED)
     public CompletionStage<Response> put(@Context Call call) {
         Change put = JsonToChange.vhost(call.vhost(), call.fields(), call.schema());
-        if (call.schema().findVhost(call.vhost()) != null) {
+        if (call.schema().findVhost(call.vhost()) != null || !call.user().isStored()) {
             return call.put(put);
         }
         Change permit = new Change.PutPermission(

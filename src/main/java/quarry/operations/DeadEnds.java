@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import quarry.message.BrokerException;
 import quarry.message.ByteWriter;
 import quarry.message.Message;
 import quarry.message.ShortString;
@@ -41,8 +42,13 @@ final class DeadEnds<Q> {
     private boolean routesNowhere(Address address) {
         Exchange<Q> exchange = vhost.findExchange(address.exchange);
         if (exchange != null && address.key != null) {
-            boolean reachesQueue = !routing.route(exchange, emptyMessage(address.exchange, address.key), List.of())
-                    .isEmpty();
+            boolean reachesQueue;
+            try {
+                reachesQueue = !routing.route(exchange, emptyMessage(address.exchange, address.key), List.of())
+                        .isEmpty();
+            } catch (BrokerException pluginFailure) {
+                return !leadsToQueue(address.exchange);
+            }
             // Otherwise a message with other headers may fare better.
             if (reachesQueue || routing.wasByKeyAlone()) {
                 return !reachesQueue;

@@ -139,6 +139,12 @@ public final class Doctor {
         if (ends == null) {
             return;
         }
+        examined.exchange()
+                .fault()
+                .ifPresent(reason -> find(
+                        Kind.EXCHANGE_PLUGIN_UNAVAILABLE,
+                        examined.exchange(),
+                        "It refuses all messages: " + reason + "."));
         ShortString alternate = examined.exchange().alternate();
         if (alternate != null && ends.isMissing(alternate)) {
             find(

@@ -35,6 +35,10 @@ public record Finding(Kind kind, String vhost, String name, String problem) {
                 Severity.ERROR,
                 Subject.QUEUE,
                 "Browse the queue to see them. Bind a queue for their key, or make room in the one that is bound."),
+        EXCHANGE_PLUGIN_UNAVAILABLE(
+                Severity.ERROR,
+                Subject.EXCHANGE,
+                "Start every node with a working plugin for the exchange's type, or delete the exchange."),
         ALTERNATE_EXCHANGE_MISSING(
                 Severity.WARNING,
                 Subject.EXCHANGE,

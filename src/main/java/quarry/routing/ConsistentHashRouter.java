@@ -13,6 +13,7 @@ import quarry.message.FieldValue;
 import quarry.message.Message;
 import quarry.message.Property;
 import quarry.message.ShortString;
+import quarry.plugin.Router;
 
 /**
  * Sends each key to one destination, in proportion to the weights that the bindings give as their keys.

@@ -4,6 +4,7 @@ import java.util.function.Consumer;
 import quarry.message.FieldTable;
 import quarry.message.Message;
 import quarry.message.ShortString;
+import quarry.plugin.Router;
 
 /** Matches the bindings whose key is the message's. */
 public final class DirectRouter<D> implements Router<D> {
@@ -17,5 +18,10 @@ public final class DirectRouter<D> implements Router<D> {
     @Override
     public void route(ShortString key, Message message, Consumer<D> matches) {
         byKey.forEach(key, matches);
+    }
+
+    @Override
+    public boolean routesByKey() {
+        return true;
     }
 }

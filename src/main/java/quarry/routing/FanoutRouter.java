@@ -4,6 +4,7 @@ import java.util.function.Consumer;
 import quarry.message.FieldTable;
 import quarry.message.Message;
 import quarry.message.ShortString;
+import quarry.plugin.Router;
 
 /** Matches every binding. */
 public final class FanoutRouter<D> implements Router<D> {
@@ -22,5 +23,10 @@ public final class FanoutRouter<D> implements Router<D> {
     @Override
     public void route(ShortString key, Message message, Consumer<D> matches) {
         all.forEach(matches);
+    }
+
+    @Override
+    public boolean routesByKey() {
+        return true;
     }
 }

@@ -10,6 +10,7 @@ import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.Message;
 import quarry.message.ShortString;
+import quarry.plugin.Router;
 
 /**
  * Matches a message's headers against each binding's arguments. A binding is filed under a header that it cannot match
@@ -111,10 +112,5 @@ public final class HeadersRouter<D> implements Router<D> {
             candidates.forEach(Clue.of(header), check);
             candidates.forEach(new Clue(header.name(), 0), check);
         }
-    }
-
-    @Override
-    public boolean routesByKey() {
-        return false;
     }
 }

@@ -3,6 +3,7 @@ package quarry.routing;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import quarry.plugin.Router;
 
 /** Lists of routes by key, which one thread changes while others look them up. */
 final class RouteIndex<K, T> {

@@ -2,6 +2,7 @@ package quarry.routing;
 
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import quarry.plugin.Router;
 
 /** A list that one thread changes in constant time while others walk it. */
 final class RouteList<T> {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import quarry.message.FieldTable;
 import quarry.message.Message;
 import quarry.message.ShortString;
+import quarry.plugin.Router;
 
 /**
  * Matches keys of dot-separated words against a trie of patterns, in which {@code *} stands for one word and {@code #}
@@ -38,6 +39,11 @@ public final class TopicRouter<D> implements Router<D> {
     @Override
     public void route(ShortString key, Message message, Consumer<D> matches) {
         new Walk<>(key, matches).visit(root, firstWord(key));
+    }
+
+    @Override
+    public boolean routesByKey() {
+        return true;
     }
 
     /** Words are addressed by where they start; past the key's length there are none. The empty key has no word. */

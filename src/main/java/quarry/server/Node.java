@@ -77,27 +77,29 @@ final class Node {
         if (state != State.STARTING) {
             return false;
         }
+        BrokerSettings brokerSettings = brokerSettings();
         try {
-            Clustering.start(settings, vertx, Node::halt).ifPresentOrElse(this::startMember, this::startAlone);
+            Clustering.start(settings, vertx, Node::halt)
+                    .ifPresentOrElse(cluster -> startMember(cluster, brokerSettings), () -> startAlone(brokerSettings));
             return true;
         } catch (CancellationException stopped) {
             return false;
         }
     }
 
-    private void startAlone() {
+    private void startAlone(BrokerSettings brokerSettings) {
         RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
         stopSteps.push(store::close);
         backup.open(store.backups());
-        serve(await(Broker.start(vertx, store, brokerSettings())), store);
+        serve(await(Broker.start(vertx, store, brokerSettings)), store);
     }
 
-    private void startMember(RatisCluster cluster) {
+    private void startMember(RatisCluster cluster, BrokerSettings brokerSettings) {
         stopSteps.push(cluster::close);
         state = State.JOINING;
         RocksStore store = awaitUnlessStopped(cluster.store());
         backup.open(cluster.backups());
-        Future<Broker> joined = Broker.start(vertx, store, brokerSettings(), cluster, settings.queuePlacement());
+        Future<Broker> joined = Broker.start(vertx, store, brokerSettings, cluster, settings.queuePlacement());
         serve(awaitUnlessStopped(joined.toCompletionStage().toCompletableFuture()), store);
     }
 
@@ -108,7 +110,11 @@ final class Node {
         // Definitions may bring users of their own, so they decide whether the default user is wanted.
         String defaultUser = settings.definitions().isPresent() ? null : settings.defaultUser();
         return new BrokerSettings(
-                settings.nodeName().orElse(DEFAULT_NAME), defaultUser, settings.defaultPass(), messageMemory);
+                settings.nodeName().orElse(DEFAULT_NAME),
+                defaultUser,
+                settings.defaultPass(),
+                messageMemory,
+                PluginFolder.load(settings.pluginsDir()));
     }
 
     private void serve(Broker broker, RocksStore store) {

@@ -40,6 +40,9 @@ public interface Settings extends PeerSettings, ProtocolSettings, TlsSettings {
     /** A file or a folder of definitions, which are applied at start if they have changed. */
     Optional<Path> definitions();
 
+    /** A folder of jars with plugins. */
+    Optional<Path> pluginsDir();
+
     /** One for each core when absent. */
     Optional<@WithConverter(ThreadCount.class) Integer> eventLoops();
 

@@ -1,5 +1,6 @@
 package quarry.topology;
 
+import java.net.InetAddress;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -12,12 +13,16 @@ import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.ByteWriter;
 import quarry.message.ReplyCode;
+import quarry.plugin.AuthenticationBackend;
 import quarry.store.StoreReader;
 import quarry.topology.Catalog.Kind;
 import quarry.topology.Change.Effect;
 
 /** The users and what they may do. */
-public final class Accounts {
+public final class Accounts implements AuthenticationBackend {
+    /** Checked in place of a user who does not exist, so that the time taken does not tell. */
+    private static final User NOBODY = new User("nobody", "", User.Hashing.SHA256, List.of());
+
     private record Seat(String vhost, String user) {
         ByteWriter key(Kind kind) {
             return kind.key().writeText(vhost).writeText(user);
@@ -41,6 +46,27 @@ public final class Accounts {
 
     public @Nullable User findUser(String name) {
         return users.get(name);
+    }
+
+    @Override
+    public Verdict authenticate(String user, byte[] password, InetAddress peer) {
+        return users.getOrDefault(user, NOBODY).hasPassword(password) ? new StoredUser() : new Unproven();
+    }
+
+    /** A user who has logged in, as things are now: null if the user has since been deleted. */
+    public @Nullable User refresh(User user) {
+        return user.isStored() ? findUser(user.name()) : user;
+    }
+
+    /** What a user who has logged in may do in a vhost. */
+    public @Nullable Permission permissionOf(User user, String vhost) {
+        List<Permission> grants = user.grants();
+        return grants == null
+                ? findPermission(vhost, user.name())
+                : grants.stream()
+                        .filter(grant -> grant.vhost().equals(vhost))
+                        .findFirst()
+                        .orElse(null);
     }
 
     public Collection<Permission> permissions() {

@@ -2,7 +2,7 @@ package quarry.topology;
 
 import java.util.List;
 import java.util.function.Consumer;
-import quarry.routing.Router;
+import quarry.plugin.Router;
 
 /** Adds and removes one vhost's bindings, in the routers and in the store. */
 final class Bindings<Q> {

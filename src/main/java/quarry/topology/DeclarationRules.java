@@ -14,6 +14,7 @@ import quarry.message.ShortString;
 import quarry.queue.ArgumentRule;
 import quarry.queue.QueueArgument;
 import quarry.queue.QueueType;
+import quarry.routing.ExchangeTypes;
 import quarry.topology.ExchangeDefinition.Visibility;
 import quarry.topology.QueueDefinition.Ownership;
 
@@ -28,7 +29,7 @@ public final class DeclarationRules {
             List.of("x-max-age", "x-stream-max-segment-size-bytes", "x-stream-filter-size-bytes", "x-stream-offset");
 
     private static final List<String> EXCHANGE_ARGUMENTS =
-            List.of(Exchange.ALTERNATE_ARGUMENT, ExchangeType.DELAYED_TYPE_ARGUMENT, "hash-header", "hash-property");
+            List.of(Exchange.ALTERNATE_ARGUMENT, ExchangeTypes.DELAYED_TYPE_ARGUMENT, "hash-header", "hash-property");
 
     private DeclarationRules() {}
 

@@ -12,7 +12,7 @@ import quarry.message.FieldTable;
 import quarry.message.Message;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
-import quarry.routing.Router;
+import quarry.plugin.Router;
 import quarry.topology.QueueDefinition.Ownership;
 
 /** One vhost with its exchanges, queues and policies, as any thread may look them up. */
@@ -121,6 +121,11 @@ public final class Directory<Q> {
                 if (queue != null) {
                     matches.accept(queue);
                 }
+            }
+
+            @Override
+            public boolean routesByKey() {
+                return true;
             }
         };
     }

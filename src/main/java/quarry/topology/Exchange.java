@@ -3,10 +3,12 @@ package quarry.topology;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import quarry.message.ShortString;
-import quarry.routing.Router;
+import quarry.plugin.Router;
+import quarry.routing.ExchangeTypes;
 import quarry.routing.TopicRouter;
 
 /** An exchange that exists. */
@@ -51,6 +53,11 @@ public final class Exchange<Q> extends Destination<Q> {
 
     public boolean routesByTopic() {
         return router instanceof TopicRouter;
+    }
+
+    /** Why this node refuses every message that reaches the exchange, if it does. */
+    public Optional<String> fault() {
+        return ExchangeTypes.faultOf(router);
     }
 
     public boolean hasBindings() {

@@ -5,7 +5,7 @@ import quarry.message.FieldTable;
 /** An exchange as it was declared. */
 public record ExchangeDefinition(
         String name,
-        ExchangeType type,
+        String type,
         Durability durability,
         Lifetime lifetime,
         Visibility visibility,

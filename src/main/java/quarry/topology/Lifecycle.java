@@ -19,4 +19,7 @@ public interface Lifecycle<Q> {
     default void erase(DeclaredQueue<Q> queue) {}
 
     default void close(Directory<Q> vhost) {}
+
+    /** The exchange exists, but its plugin is missing here or has failed. */
+    default void cannotRoute(Exchange<Q> exchange, String reason) {}
 }

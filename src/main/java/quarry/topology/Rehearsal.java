@@ -9,12 +9,18 @@ public final class Rehearsal {
 
     public Rehearsal(Schema<?> real) {
         this.real = real;
-        this.copy = new Schema<>(new Catalog(batch -> {}, Catalog.Keeping.DURABLE), queue -> true);
+        this.copy =
+                new Schema<>(new Catalog(batch -> {}, Catalog.Keeping.DURABLE), real.exchangeTypes(), queue -> true);
         copy.copyFrom(real);
     }
 
     /** What the change would do after those before it. Throws the {@code BrokerException} that would refuse it. */
     public Effect apply(Change change) {
+        copy.consultPlugins(change);
+        return applyWithoutPlugins(change);
+    }
+
+    Effect applyWithoutPlugins(Change change) {
         Effect effect = copy.apply(change, Origin.SINGLE_NODE);
         if (change instanceof Change.Bind bind) {
             Directory<?> vhost = real.findVhost(bind.vhost());

@@ -32,7 +32,10 @@ public final class Routing<Q> {
         this.directory = directory;
     }
 
-    /** The queues that a message reaches with its own key and some more, each once. */
+    /**
+     * The queues that a message reaches with its own key and some more, each once. Throws a {@code BrokerException} if a
+     * plugin on the way is missing or fails.
+     */
     public List<DeclaredQueue<Q>> route(Exchange<Q> start, Message message, List<ShortString> extraKeys) {
         reset();
         byKeyAlone = extraKeys.isEmpty();

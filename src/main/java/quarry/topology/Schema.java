@@ -8,6 +8,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
+import quarry.routing.ExchangeTypes;
 import quarry.store.StoreReader;
 import quarry.topology.Catalog.Kind;
 import quarry.topology.Change.Effect;
@@ -18,13 +19,15 @@ public final class Schema<Q> {
 
     private final Catalog catalog;
     private final Lifecycle<Q> lifecycle;
+    private final ExchangeTypes exchangeTypes;
     private final Accounts accounts;
     private final Limits limits;
     private final GlobalParameters parameters;
     private final Nodes nodes;
     private final Map<String, Topology<Q>> vhosts = new ConcurrentHashMap<>();
 
-    public Schema(Catalog catalog, Lifecycle<Q> lifecycle) {
+    public Schema(Catalog catalog, ExchangeTypes exchangeTypes, Lifecycle<Q> lifecycle) {
+        this.exchangeTypes = exchangeTypes;
         this.catalog = catalog;
         this.lifecycle = lifecycle;
         this.accounts = new Accounts(catalog);
@@ -54,6 +57,10 @@ public final class Schema<Q> {
 
     public Catalog catalog() {
         return catalog;
+    }
+
+    public ExchangeTypes exchangeTypes() {
+        return exchangeTypes;
     }
 
     public Accounts accounts() {
@@ -97,6 +104,22 @@ public final class Schema<Q> {
         return topology;
     }
 
+    /**
+     * Lets this node's plugins refuse a change before it is submitted. They have no say when it is applied, since that
+     * must go the same way on every node. For any thread.
+     */
+    public void consultPlugins(Change change) {
+        if (change instanceof Change.DeclareExchange declaration) {
+            exchangeTypes.checkExchange(
+                    declaration.exchange().type(), declaration.exchange().arguments());
+        } else if (change instanceof Change.Bind bind) {
+            BindingDefinition binding = bind.binding();
+            ExchangeDefinition source =
+                    vhost(bind.vhost()).namedExchange(binding.source()).definition();
+            exchangeTypes.checkBinding(source.type(), source.arguments(), binding.key(), binding.arguments());
+        }
+    }
+
     /** Makes a change and submits it as one batch. The caller answers its client once that is synced. */
     public Effect apply(Change change, Origin origin) {
         catalog.origin = origin;
@@ -107,7 +130,7 @@ public final class Schema<Q> {
 
     Effect applyAll(List<Change> changes) {
         Rehearsal rehearsal = new Rehearsal(this);
-        changes.forEach(rehearsal::apply);
+        changes.forEach(rehearsal::applyWithoutPlugins);
         changes.forEach(change -> change.applyTo(this));
         return Effect.UPDATED;
     }
@@ -149,7 +172,7 @@ public final class Schema<Q> {
     }
 
     private Topology<Q> addVhost(VhostDefinition definition) {
-        Topology<Q> topology = new Topology<>(definition, catalog, limits, lifecycle);
+        Topology<Q> topology = new Topology<>(definition, catalog, limits, exchangeTypes, lifecycle);
         lifecycle.open(topology.directory());
         vhosts.put(definition.name(), topology);
         return topology;

@@ -17,6 +17,7 @@ import quarry.message.ReplyCode;
 import quarry.message.ShortString;
 import quarry.queue.QueueSettings;
 import quarry.queue.QueueType;
+import quarry.routing.ExchangeTypes;
 import quarry.store.StoreReader;
 import quarry.topology.Change.Effect;
 import quarry.topology.ExchangeDefinition.Visibility;
@@ -27,6 +28,7 @@ final class Topology<Q> {
     private final String vhost;
     private final Catalog catalog;
     private final Limits limits;
+    private final ExchangeTypes types;
     private final Lifecycle<Q> lifecycle;
     private final VhostRecords records;
     private final Directory<Q> directory;
@@ -39,34 +41,36 @@ final class Topology<Q> {
     private final Deque<Exchange<Q>> unbound = new ArrayDeque<>();
     private final Deque<DeclaredQueue<Q>> removedQueues = new ArrayDeque<>();
 
-    Topology(VhostDefinition definition, Catalog catalog, Limits limits, Lifecycle<Q> lifecycle) {
+    Topology(VhostDefinition definition, Catalog catalog, Limits limits, ExchangeTypes types, Lifecycle<Q> lifecycle) {
         this.vhost = definition.name();
         this.catalog = catalog;
         this.limits = limits;
+        this.types = types;
         this.lifecycle = lifecycle;
         this.records = new VhostRecords(catalog, vhost);
         this.directory = new Directory<>(definition);
         this.policies = directory.policies();
         this.bindings = new Bindings<>(records, unbound::add);
 
-        show(new Exchange<>(vhost, builtIn("", ExchangeType.DIRECT, Visibility.PUBLIC), directory.byQueueName(), true));
-        addBuiltIn("amq.direct", ExchangeType.DIRECT, Visibility.PUBLIC);
-        addBuiltIn("amq.fanout", ExchangeType.FANOUT, Visibility.PUBLIC);
-        addBuiltIn("amq.topic", ExchangeType.TOPIC, Visibility.PUBLIC);
-        addBuiltIn("amq.headers", ExchangeType.HEADERS, Visibility.PUBLIC);
-        addBuiltIn("amq.match", ExchangeType.HEADERS, Visibility.PUBLIC);
-        addBuiltIn(Exchange.TRACE, ExchangeType.TOPIC, Visibility.INTERNAL);
+        show(new Exchange<>(
+                vhost, builtIn("", ExchangeTypes.DIRECT, Visibility.PUBLIC), directory.byQueueName(), true));
+        addBuiltIn("amq.direct", ExchangeTypes.DIRECT, Visibility.PUBLIC);
+        addBuiltIn("amq.fanout", ExchangeTypes.FANOUT, Visibility.PUBLIC);
+        addBuiltIn("amq.topic", ExchangeTypes.TOPIC, Visibility.PUBLIC);
+        addBuiltIn("amq.headers", ExchangeTypes.HEADERS, Visibility.PUBLIC);
+        addBuiltIn("amq.match", ExchangeTypes.HEADERS, Visibility.PUBLIC);
+        addBuiltIn(Exchange.TRACE, ExchangeTypes.TOPIC, Visibility.INTERNAL);
         if (vhost.equals(Schema.DEFAULT_VHOST)) {
-            addBuiltIn(Exchange.EVENTS, ExchangeType.TOPIC, Visibility.INTERNAL);
+            addBuiltIn(Exchange.EVENTS, ExchangeTypes.TOPIC, Visibility.INTERNAL);
         }
     }
 
-    private static ExchangeDefinition builtIn(String name, ExchangeType type, Visibility visibility) {
+    private static ExchangeDefinition builtIn(String name, String type, Visibility visibility) {
         return new ExchangeDefinition(
                 name, type, Durability.DURABLE, Lifetime.UNTIL_DELETED, visibility, FieldTable.EMPTY);
     }
 
-    private void addBuiltIn(String name, ExchangeType type, Visibility visibility) {
+    private void addBuiltIn(String name, String type, Visibility visibility) {
         show(newExchange(builtIn(name, type, visibility), true));
     }
 
@@ -108,7 +112,7 @@ final class Topology<Q> {
         DeclarationRules.checkNotReserved("exchange", definition.name());
         DeclarationRules.checkExchange(definition, Destination.describe("exchange", definition.name(), vhost));
         Exchange<Q> exchange = newExchange(definition, catalog.stores(definition.durability() == Durability.DURABLE));
-        Placement delayQueue = definition.type() == ExchangeType.DELAYED
+        Placement delayQueue = definition.type().equals(ExchangeTypes.DELAYED)
                 ? place(delayQueueOf(definition), DeclaredQueue.NOBODY)
                 : null;
         records.created(exchange, delayQueue);
@@ -117,7 +121,7 @@ final class Topology<Q> {
     }
 
     private Exchange<Q> newExchange(ExchangeDefinition definition, boolean isStored) {
-        return new Exchange<>(vhost, definition, definition.type().newRouter(definition.arguments()), isStored);
+        return new Exchange<>(vhost, definition, types.newRouter(definition.type(), definition.arguments()), isStored);
     }
 
     private static QueueDefinition delayQueueOf(ExchangeDefinition exchange) {
@@ -133,6 +137,7 @@ final class Topology<Q> {
                     new DeclaredQueue<>(vhost, delayQueueOf(exchange.definition()), delayQueue, setup, lifecycle::open);
             lifecycle.opened(exchange.delayQueue);
         }
+        exchange.fault().ifPresent(reason -> lifecycle.cannotRoute(exchange, reason));
         show(exchange);
     }
 

@@ -9,14 +9,22 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.ByteWriter;
 
 /**
  * Someone who may log in. Hashes are RabbitMQ's, so that its exports can be loaded: base64 of a salt and a digest. With
- * an empty hash, only a certificate logs the user in.
+ * an empty hash, only a certificate or a plugin logs the user in.
+ *
+ * @param grants null for a stored user; the permissions of one whom only a plugin knows
  */
-public record User(String name, String passwordHash, Hashing hashing, List<String> tags) {
+public record User(
+        String name,
+        String passwordHash,
+        Hashing hashing,
+        List<String> tags,
+        @Nullable List<Permission> grants) {
     private static final int SALT_BYTES = 4;
 
     public enum Hashing {
@@ -82,6 +90,18 @@ public record User(String name, String passwordHash, Hashing hashing, List<Strin
                     .formatted(name, hashing.algorithm));
         }
         tags = List.copyOf(tags);
+    }
+
+    public User(String name, String passwordHash, Hashing hashing, List<String> tags) {
+        this(name, passwordHash, hashing, tags, null);
+    }
+
+    public static User external(String name, List<String> tags, List<Permission> grants) {
+        return new User(name, "", Hashing.SHA256, tags, grants);
+    }
+
+    public boolean isStored() {
+        return grants == null;
     }
 
     public static User withPassword(String name, String password, List<String> tags) {

@@ -4,6 +4,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import quarry.message.ByteWriter;
+import quarry.routing.ExchangeTypes;
 import quarry.store.StoreReader;
 import quarry.topology.BindingDefinition.Target;
 import quarry.topology.Catalog.Kind;
@@ -25,7 +26,7 @@ final class VhostRecords {
         ExchangeDefinition definition = exchange.definition();
         if (exchange.isStored) {
             Fields fields = Fields.NONE
-                    .with("type", definition.type().toString())
+                    .with("type", definition.type())
                     .with("durability", definition.durability())
                     .with("lifetime", definition.lifetime())
                     .with("visibility", definition.visibility())
@@ -60,14 +61,14 @@ final class VhostRecords {
         Catalog.forEach(reader, key(Kind.EXCHANGE), (key, fields) -> {
             ExchangeDefinition exchange = new ExchangeDefinition(
                     key.readText(),
-                    ExchangeType.named(fields.text("type")),
+                    fields.text("type"),
                     durabilityIn(fields),
                     fields.constant("lifetime", Lifetime.values()),
                     fields.constant("visibility", ExchangeDefinition.Visibility.values()),
                     fields.table("arguments"));
             action.accept(
                     exchange,
-                    exchange.type() == ExchangeType.DELAYED ? Placement.read(fields, "delay_queue_id") : null);
+                    exchange.type().equals(ExchangeTypes.DELAYED) ? Placement.read(fields, "delay_queue_id") : null);
         });
     }
 

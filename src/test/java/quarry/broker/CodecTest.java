@@ -18,13 +18,13 @@ import quarry.queue.QueueType;
 import quarry.queue.Settlement;
 import quarry.queue.Subscriber;
 import quarry.queue.TransactionPart;
+import quarry.routing.ExchangeTypes;
 import quarry.topology.BindingDefinition;
 import quarry.topology.Catalog;
 import quarry.topology.Change;
 import quarry.topology.DeleteCondition;
 import quarry.topology.Durability;
 import quarry.topology.ExchangeDefinition;
-import quarry.topology.ExchangeType;
 import quarry.topology.Lifetime;
 import quarry.topology.Limit;
 import quarry.topology.NamePattern;
@@ -77,7 +77,7 @@ class CodecTest {
                     "v",
                     new ExchangeDefinition(
                             "x",
-                            ExchangeType.TOPIC,
+                            ExchangeTypes.TOPIC,
                             Durability.TRANSIENT,
                             Lifetime.AUTO_DELETE,
                             ExchangeDefinition.Visibility.INTERNAL,

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import quarry.amqp.Amqp;
 import quarry.net.Port;
+import quarry.plugin.host.Plugins;
 import quarry.protocol.OpenPort;
 import quarry.store.Store;
 import quarry.store.rocks.RocksStore;
@@ -34,7 +35,9 @@ final class EmbeddedBroker implements AutoCloseable {
             throw failure;
         });
         broker = await(Broker.start(
-                vertx, wrapper.apply(store), new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20)));
+                vertx,
+                wrapper.apply(store),
+                new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20, Plugins.NONE)));
         listener = await(OpenPort.start(broker, new Amqp(broker), Port.plain("127.0.0.1", 0)));
     }
 

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import quarry.routing.ExchangeTypes;
 import quarry.topology.Catalog;
 import quarry.topology.Change;
 import quarry.topology.Origin;
@@ -16,7 +17,8 @@ import quarry.topology.Schema;
 
 /** A broker's definitions without the broker. It starts with the vhost "/" and no user. */
 final class Sandbox {
-    final Schema<Boolean> schema = new Schema<>(new Catalog(batch -> {}, Catalog.Keeping.DURABLE), queue -> true);
+    final Schema<Boolean> schema =
+            new Schema<>(new Catalog(batch -> {}, Catalog.Keeping.DURABLE), ExchangeTypes.BUILT_IN, queue -> true);
 
     Sandbox() {
         schema.apply(new Change.SetUp(Schema.DEFAULT_VHOST, null), Origin.SINGLE_NODE);

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import quarry.message.FieldTable;
 import quarry.message.Messages;
 import quarry.message.ShortString;
+import quarry.plugin.Router;
 
 class ConsistentHashRouterTest {
     private static final int KEYS = 10_000;

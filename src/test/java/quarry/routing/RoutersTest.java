@@ -23,6 +23,7 @@ import quarry.message.FieldValue;
 import quarry.message.Message;
 import quarry.message.Messages;
 import quarry.message.ShortString;
+import quarry.plugin.Router;
 
 /** Each router against a matcher that tries one binding at a time, while bindings come and go. */
 class RoutersTest {

@@ -7,6 +7,7 @@ import java.util.List;
 import quarry.message.FieldTable;
 import quarry.message.Messages;
 import quarry.message.ShortString;
+import quarry.routing.ExchangeTypes;
 import quarry.store.MemoryStore;
 
 /** A topology on a store in memory, whose queues are only names. */
@@ -21,7 +22,7 @@ final class Vhost implements Lifecycle<String> {
 
     Vhost(MemoryStore store) {
         this.store = store;
-        schema = new Schema<>(new Catalog(store::write, Catalog.Keeping.DURABLE), this);
+        schema = new Schema<>(new Catalog(store::write, Catalog.Keeping.DURABLE), ExchangeTypes.BUILT_IN, this);
         schema.recover(store);
         apply(new Change.SetUp("/", null));
         routing = new Routing<>(directory());
@@ -45,7 +46,7 @@ final class Vhost implements Lifecycle<String> {
                 "/",
                 new ExchangeDefinition(
                         name,
-                        ExchangeType.DIRECT,
+                        ExchangeTypes.DIRECT,
                         durability,
                         lifetime,
                         ExchangeDefinition.Visibility.PUBLIC,
