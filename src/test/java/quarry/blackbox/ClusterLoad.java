@@ -29,7 +29,7 @@ import quarry.blackbox.LedgerConsumer.Habit;
 final class ClusterLoad implements AutoCloseable {
     static final int NODES = 3;
 
-    private static final Duration PAUSE = Duration.ofMillis(8);
+    private static final Duration PAUSE = Duration.ofMillis(20);
     private static final List<String> BUSY = List.of("busy-0", "busy-1", "busy-2");
     private static final List<String> UNREAD = List.of("unread-0", "unread-1", "unread-2");
     private static final List<String> FILED = List.of("filed-0", "filed-1", "filed-2");
