@@ -11,6 +11,7 @@ import quarry.cluster.ClusterStatus;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.topology.Change;
+import quarry.topology.DeclaredQueue;
 import quarry.topology.Nodes;
 import quarry.topology.Nodes.Standing;
 
@@ -35,6 +36,15 @@ public final class ClusterControl {
 
     public Future<ClusterStatus> status() {
         return call(member.cluster.status());
+    }
+
+    /** The nodes that keep a copy of a queue, which are none unless it is replicated. */
+    public List<String> replicasOf(DeclaredQueue<?> queue) {
+        return member.cluster.replicasOf(queue.placement().group());
+    }
+
+    public boolean isInTouch(String name) {
+        return member.peers.isInTouch(name);
     }
 
     public boolean isDrained(String name) {

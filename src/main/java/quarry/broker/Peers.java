@@ -227,6 +227,10 @@ final class Peers {
                 .sum();
     }
 
+    boolean isInTouch(String name) {
+        return name.equals(node.name) || versionOf(name) >= 0;
+    }
+
     long stayingCount() {
         return presences().filter(presence -> !presence.leaving()).count();
     }

@@ -29,6 +29,9 @@ public interface Cluster {
     /** The groups in which new queues may be placed. */
     List<Integer> dataGroups();
 
+    /** The nodes that are meant to keep a copy of a group, sorted. */
+    List<String> replicasOf(int group);
+
     /** Asks every member, and waits only a moment for those that do not answer. */
     CompletableFuture<ClusterStatus> status();
 

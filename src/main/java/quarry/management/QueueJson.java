@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.Broker;
+import quarry.broker.ClusterControl;
 import quarry.broker.Reports;
 import quarry.broker.report.ConsumerReport;
 import quarry.broker.report.QueueReport;
@@ -22,7 +24,7 @@ import quarry.topology.Schema;
 final class QueueJson {
     private QueueJson() {}
 
-    static ObjectNode describe(Reports.OfQueue found, Statistics statistics) {
+    static ObjectNode describe(Reports.OfQueue found, Statistics statistics, Broker broker) {
         DeclaredQueue<?> queue = found.queue();
         QueueReport report = found.report();
         Policies.Applied policies = queue.policies();
@@ -40,7 +42,20 @@ final class QueueJson {
         } else if (queue.definition().type() == QueueType.QUORUM) {
             json.put("delivery_limit", "unlimited");
         }
+        broker.cluster().ifPresent(cluster -> addReplicas(json, found, cluster));
         return report == null ? json : addCounts(json.put("node", report.node()), report, statistics);
+    }
+
+    /** As RabbitMQ describes a quorum queue. */
+    private static void addReplicas(ObjectNode json, Reports.OfQueue found, ClusterControl cluster) {
+        List<String> members = cluster.replicasOf(found.queue());
+        QueueReport report = found.report();
+        if (!members.isEmpty()) {
+            json.put("leader", report == null ? null : report.node()).set("members", Json.strings(members));
+            json.set(
+                    "online",
+                    Json.strings(members.stream().filter(cluster::isInTouch).toList()));
+        }
     }
 
     static void putName(ObjectNode json, String field, @Nullable Policy policy) {

@@ -29,7 +29,7 @@ public final class QueuesResource {
     @Allow(Role.MANAGEMENT)
     public CompletionStage<Void> list(@Context Call call) {
         Statistics statistics = new Statistics(call.query());
-        return new Listing<Reports.OfQueue>(call, found -> QueueJson.describe(found, statistics))
+        return new Listing<Reports.OfQueue>(call, found -> QueueJson.describe(found, statistics, call.broker()))
                 .orderedBy("vhost", found -> found.queue().vhost())
                 .orderedBy("name", found -> found.queue().name())
                 .sortableBy("messages", count(status -> status.ready() + status.unacknowledged()))
@@ -70,7 +70,7 @@ public final class QueuesResource {
                 .map(ApiException::first)
                 .compose(found -> consumersOf(call, found)
                         .compose(consumers -> call.offLoop(() -> {
-                            ObjectNode json = QueueJson.describe(found, statistics);
+                            ObjectNode json = QueueJson.describe(found, statistics, call.broker());
                             return call.answer(
                                     statistics.areEnabled()
                                             ? QueueJson.withConsumers(json, found, consumers, call.schema())

@@ -16,6 +16,8 @@ final class NamedScenarios {
 
     static {
         String durable = confirmed(1000, 1000, 100);
+        // Three JVMs compile at once.
+        String replicated = "--queue-type quorum --warm-up 12";
         String backlog = "--size 1024 --count 2000000 --rounds 1 --warm-up 0";
 
         define("small", "--size 16");
@@ -31,6 +33,12 @@ final class NamedScenarios {
         define("paced", "--size 1024 --rate 10000", confirmed(1000, 1000, 1));
         define("fill", "--mode fill", backlog, "--persistent --confirm-window 1000");
         define("drain", "--mode drain", backlog, "--prefetch 1000 --ack-every 100");
+        define("replicated", "--size 1024", replicated, durable);
+        define("replicated-small", "--size 16", replicated, confirmed(5000, 5000, 100));
+        define("replicated-follower", "--size 1024", replicated, durable);
+        define(
+                "replicated-fill",
+                "--mode fill --size 1024 --count 300000 --rounds 3 --warm-up 0 --queue-type quorum --persistent --confirm-window 1000");
         define("declare", "--mode declare --count 1000 --warm-up 2");
 
         define("priority", "--size 1024 --priorities 10", durable);
@@ -58,7 +66,7 @@ final class NamedScenarios {
 
     static String list() {
         return OPTIONS.entrySet().stream()
-                .map(scenario -> "%-16s %s".formatted(scenario.getKey(), scenario.getValue()))
+                .map(scenario -> "%-20s %s".formatted(scenario.getKey(), scenario.getValue()))
                 .collect(Collectors.joining(System.lineSeparator()));
     }
 

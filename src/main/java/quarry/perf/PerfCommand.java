@@ -46,6 +46,13 @@ public final class PerfCommand implements Callable<Integer> {
     String uri = "amqp://127.0.0.1";
 
     @Option(
+            names = "--declare-at",
+            paramLabel = "URI",
+            description = "Another node of the cluster, to declare and so to lead the queues of a flow.")
+    @Nullable
+    String declaringUri;
+
+    @Option(
             names = "--ca",
             paramLabel = "FILE",
             description = "For amqps: the authorities to trust (default: the JDK's).")
@@ -97,7 +104,8 @@ public final class PerfCommand implements Callable<Integer> {
         if (NamedScenarios.TLS.equals(name) && endpoint.tls() == null) {
             throw new IllegalArgumentException("the scenario tls needs an amqps:// URI");
         }
-        Run run = new Run(name == null ? "custom" : name, scenario, endpoint, brokerProcess(), err);
+        Endpoint declaring = declaringUri == null ? endpoint : Endpoint.parse(declaringUri, authorities);
+        Run run = new Run(name == null ? "custom" : name, scenario, endpoint, declaring, brokerProcess(), err);
         Result result = Interruptible.call(run::perform);
         if (!json) {
             return result.toText();

@@ -56,6 +56,9 @@ final class RacingHistory extends History {
         super(random, new Scenario(random));
         rig.readAheadBytes = oneOf(random, 1, 2000, 1 << 20);
         rig.onForward = (message, reason) -> fates.get(Sent.idOf(message)).accountedFor = true;
+        if (scenario.durable && random.nextBoolean()) {
+            rig.replicate();
+        }
         stepsPerCommand = oneOf(random, 2, 5, 20);
     }
 

@@ -34,11 +34,17 @@ final class Rig implements Effects {
     private final QueueIdentity identity;
     private final List<Runnable> underWay = new ArrayList<>();
     private boolean writing;
+    private boolean replicated;
 
     Rig(Random random, QueueSettings settings, boolean durable) {
         this.random = random;
         identity = new QueueIdentity(1, 7, durable, "the queue");
         core = new QueueCore(identity, settings, this, nowMillis);
+    }
+
+    void replicate() {
+        replicated = true;
+        core.setReplicated();
     }
 
     void run(Runnable command) {
@@ -115,6 +121,9 @@ final class Rig implements Effects {
         store.reopen(survivingBatches);
         flushes = survivingBatches;
         core = new QueueCore(identity, core.settings(), this, ++nowMillis);
+        if (replicated) {
+            core.setReplicated();
+        }
         core.recover(store);
         core.setPaused(paused);
     }

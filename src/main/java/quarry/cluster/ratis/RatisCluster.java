@@ -179,6 +179,12 @@ public final class RatisCluster implements Cluster, AutoCloseable {
     }
 
     @Override
+    public List<String> replicasOf(int group) {
+        Roster roster = peers.roster();
+        return group < roster.groups().size() ? MemberId.names(roster.replicasOf(group)) : List.of();
+    }
+
+    @Override
     public CompletableFuture<ClusterStatus> status() {
         return peers.survey().thenApply(survey -> survey.status(peers.roster()));
     }

@@ -18,16 +18,24 @@ public final class Run {
     private final String name;
     private final Scenario scenario;
     private final Endpoint endpoint;
+    private final Endpoint declaring;
     private final PrintWriter log;
     private final ProcessMeter broker;
     private final ProcessMeter client = new ProcessMeter(Optional.of(ProcessHandle.current()));
     private final Declarations declarations = new Declarations();
     private final Latencies latencies;
 
-    public Run(String name, Scenario scenario, Endpoint endpoint, Optional<ProcessHandle> broker, PrintWriter log) {
+    public Run(
+            String name,
+            Scenario scenario,
+            Endpoint endpoint,
+            Endpoint declaring,
+            Optional<ProcessHandle> broker,
+            PrintWriter log) {
         this.name = name;
         this.scenario = scenario;
         this.endpoint = endpoint;
+        this.declaring = declaring;
         this.broker = new ProcessMeter(broker);
         this.log = log;
         latencies = new Latencies(Duration.ofMillis(scenario.delayMillis));
@@ -73,7 +81,7 @@ public final class Run {
         Topology topology = new Topology(scenario);
         return switch (scenario.mode) {
             case FLOW -> {
-                topology.declare(control, declarations);
+                declareOnItsNode(topology);
                 yield new Flow(scenario, loop, control, topology, latencies);
             }
             case FILL -> {
@@ -88,6 +96,13 @@ public final class Run {
             }
             case DECLARE -> new QueueDeclaring(control, topology, declarations);
         };
+    }
+
+    private void declareOnItsNode(Topology topology) {
+        try (EventLoop loop = new EventLoop(declaring, scenario.patience())) {
+            topology.declare(loop.connect(), declarations);
+            loop.disconnect();
+        }
     }
 
     private Round measure(Workload workload, String stage, Plan unstarted) {

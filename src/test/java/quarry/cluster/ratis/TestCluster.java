@@ -65,7 +65,7 @@ final class TestCluster implements AutoCloseable {
                     new ServerSocket(new Random().nextInt(20_000, 32_000), 1, InetAddress.getLoopbackAddress())) {
                 return socket.getLocalPort();
             } catch (BindException taken) {
-                continue;
+                // Another port is tried.
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
