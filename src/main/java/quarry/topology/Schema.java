@@ -130,7 +130,7 @@ public final class Schema<Q> {
 
     Effect applyAll(List<Change> changes) {
         Rehearsal rehearsal = new Rehearsal(this);
-        changes.forEach(rehearsal::applyWithoutPlugins);
+        changes.forEach(rehearsal::check);
         changes.forEach(change -> change.applyTo(this));
         return Effect.UPDATED;
     }

@@ -280,11 +280,22 @@ final class Topology<Q> {
 
     Effect bind(BindingDefinition binding, long session) {
         Exchange<Q> source = directory.namedExchange(binding.source());
-        Destination<Q> destination = switch (binding.target()) {
+        return bindings.add(binding, source, destinationOf(binding, session)) ? Effect.CREATED : Effect.UNCHANGED;
+    }
+
+    /** For a rehearsal: refuses what {@link #bind} would, and keeps nothing. */
+    void tryBinding(BindingDefinition binding, long session) {
+        Exchange<Q> source = directory.namedExchange(binding.source());
+        source.router
+                .bind(binding.key(), binding.arguments(), destinationOf(binding, session))
+                .remove();
+    }
+
+    private Destination<Q> destinationOf(BindingDefinition binding, long session) {
+        return switch (binding.target()) {
             case QUEUE -> directory.queue(binding.destination(), session);
             case EXCHANGE -> directory.namedExchange(binding.destination());
         };
-        return bindings.add(binding, source, destination) ? Effect.CREATED : Effect.UNCHANGED;
     }
 
     Effect unbind(BindingDefinition binding) {
