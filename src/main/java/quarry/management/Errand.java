@@ -2,6 +2,7 @@ package quarry.management;
 
 import io.vertx.core.Future;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import quarry.broker.Channel;
 import quarry.broker.Session;
 import quarry.message.BrokerException;
@@ -14,6 +15,7 @@ import quarry.message.ShortString;
  */
 class Errand implements Session.Listener, Channel.Listener {
     private final Call call;
+    private @Nullable BrokerException eviction;
 
     Errand(Call call) {
         this.call = call;
@@ -22,7 +24,17 @@ class Errand implements Session.Listener, Channel.Listener {
     /** Does the work in the path's vhost with the caller's permissions, and then closes the session. */
     final <T> Future<T> run(Function<Session, Future<T>> work) {
         Session session = call.broker().openErrand(call.user(), call.vhost(), this);
-        return Future.succeededFuture(session).compose(work).eventually(() -> session.close());
+        return Future.succeededFuture(session)
+                .compose(work)
+                .recover(failure -> Future.failedFuture(eviction == null ? failure : eviction))
+                .eventually(() -> session.close());
+    }
+
+    /** Throws if the session was closed under the work, as it is when the user loses access. */
+    final void checkNotEvicted() {
+        if (eviction != null) {
+            throw eviction;
+        }
     }
 
     @Override
@@ -40,7 +52,9 @@ class Errand implements Session.Listener, Channel.Listener {
     public void unblocked() {}
 
     @Override
-    public void evicted(BrokerException reason) {}
+    public void evicted(BrokerException reason) {
+        eviction = reason;
+    }
 
     @Override
     public void deliver(ShortString consumerTag, long deliveryTag, boolean redelivered, Message message) {}

@@ -3,11 +3,9 @@ package quarry.management;
 import io.vertx.core.Future;
 import jakarta.ws.rs.core.MediaType;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import quarry.broker.Receiver;
 import quarry.broker.Session;
 import quarry.definitions.JsonFields;
-import quarry.message.BrokerException;
 import quarry.queue.Outcome;
 
 /** Gets messages from a queue as fast as the client reads them, and removes none until all of the answer is written. */
@@ -19,7 +17,6 @@ final class GetErrand extends Errand {
     private final Outcome outcome;
     private final MessageText text;
     private long wanted;
-    private @Nullable BrokerException eviction;
 
     GetErrand(Call call, String queue, JsonFields request) {
         super(call);
@@ -53,9 +50,7 @@ final class GetErrand extends Errand {
     }
 
     private Future<Download.Piece> nextPiece(Session session, Receiver receiver) {
-        if (eviction != null) {
-            return Future.failedFuture(eviction);
-        }
+        checkNotEvicted();
         if (!text.wantsMore()) {
             return call.offLoop(text::nextPiece);
         }
@@ -88,10 +83,5 @@ final class GetErrand extends Errand {
     private static void settle(Session session, Receiver receiver, Outcome how) {
         receiver.settle(0, Receiver.Extent.UP_TO, how);
         session.flush();
-    }
-
-    @Override
-    public void evicted(BrokerException reason) {
-        eviction = reason;
     }
 }

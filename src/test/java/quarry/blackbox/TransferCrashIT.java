@@ -35,7 +35,7 @@ class TransferCrashIT {
     private Client client;
 
     @Test
-    void aKillInTheMiddleLosesRepeatsAndReordersNothing() throws Exception {
+    void anInterruptionLosesRepeatsAndReordersNothing() throws Exception {
         client = broker.start();
         String dead = client.queue();
         String work = declareQueue(client, deadLetteringTo(dead, Map.of()));
@@ -55,7 +55,9 @@ class TransferCrashIT {
         broker.http().put(path("queues", "/", dead, "pause"), null);
 
         killInTheMiddleAndFinish(dead, "redrive", work);
-        killInTheMiddleAndFinish(work, "move", aside);
+        String halfway = client.queue();
+        killInTheMiddleAndFinish(work, "move", halfway);
+        deleteTheMoverInTheMiddleAndFinish(halfway, aside);
 
         assertThat(client.depth(aside)).isEqualTo(MESSAGES);
         List<Integer> numbers = Collections.synchronizedList(new ArrayList<>());
@@ -84,6 +86,18 @@ class TransferCrashIT {
         assertThat(client.depth(source) + client.depth(destination)).isEqualTo(MESSAGES);
         request.run();
         assertThat(client.depth(source)).isZero();
+    }
+
+    private void deleteTheMoverInTheMiddleAndFinish(String source, String destination) throws Exception {
+        String move = path("queues", "/", source, "move");
+        Http mover = broker.http().user("management", "/");
+        var answer = CompletableFuture.supplyAsync(() -> mover.send("POST", move, Map.of("destination", destination)));
+        eventually().until(() -> client.depth(destination) > 0);
+        broker.http().delete(path("users", mover.name()));
+
+        assertThat(answer.join().reason()).endsWith("is deleted");
+        eventually().until(() -> client.depth(source) + client.depth(destination) == MESSAGES);
+        broker.http().post(move, Map.of("destination", destination));
     }
 
     @Test
