@@ -11,6 +11,9 @@ import quarry.message.ShortString;
 
 /** A part of a session with its own order, confirms, delivery tags and transaction. */
 public final class Channel {
+    /** A transaction is held in memory and written in one batch, with a copy of each message for each of its queues. */
+    public static final long MAX_TRANSACTION_BYTES = 128 * 1024 * 1024;
+
     /** The protocol's side. It hears nothing once the channel is closed. */
     public interface Listener {
         void deliver(ShortString consumerTag, long deliveryTag, boolean redelivered, Message message);
@@ -86,6 +89,18 @@ public final class Channel {
         });
     }
 
+    /**
+     * Commits the publishes and settlements of some steps as one transaction, on a channel that is not transactional.
+     * They take no confirm tags. After a step has thrown, the channel must be closed.
+     */
+    public Future<Void> atomically(Runnable steps) {
+        begin();
+        steps.run();
+        Transaction committing = current();
+        divertTo(null);
+        return committing.commit();
+    }
+
     public void rollback() {
         current().rollBack();
         begin();
@@ -99,8 +114,12 @@ public final class Channel {
     }
 
     private void begin() {
+        divertTo(new Transaction(session, receiver));
+    }
+
+    private void divertTo(@Nullable Transaction next) {
         session.flush();
-        transaction = new Transaction(session, receiver);
+        transaction = next;
         publisher.divertTo(transaction);
         receiver.divertTo(transaction);
     }

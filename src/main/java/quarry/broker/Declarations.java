@@ -146,6 +146,11 @@ public final class Declarations {
         return closed ? Future.failedFuture(directory.notFound("queue", name)) : declare(name, declaration);
     }
 
+    /** Without a word to the queue, and so at once. */
+    public boolean hasQueue(ShortString name) {
+        return directory.hasQueue(name);
+    }
+
     /** A passive declaration. Reply addresses answer like a queue with one consumer, which is how clients probe them. */
     public Future<QueueSummary> inspectQueue(String name) {
         if (name.equals(Names.REPLY_TO) || (name.startsWith(Names.REPLY_TO) && directory.findQueue(name) != null)) {

@@ -27,7 +27,7 @@ public final class Names {
         return unique(REPLY_TO + ".");
     }
 
-    private static String unique(String prefix) {
+    public static String unique(String prefix) {
         byte[] random = new byte[RANDOM_BYTES];
         RANDOM.get().nextBytes(random);
         return prefix + Base64.getUrlEncoder().withoutPadding().encodeToString(random);

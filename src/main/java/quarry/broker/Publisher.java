@@ -118,7 +118,7 @@ public final class Publisher {
         return confirms != null;
     }
 
-    void divertTo(Transaction open) {
+    void divertTo(@Nullable Transaction open) {
         transaction = open;
     }
 
@@ -155,7 +155,7 @@ public final class Publisher {
 
     /** Fails just this publish where the client can be told so, and otherwise the channel. */
     private void refuse(BrokerException reason) {
-        if (confirms == null) {
+        if (confirms == null || transaction != null) {
             throw reason;
         }
         confirms.refuseNext();
@@ -231,7 +231,7 @@ public final class Publisher {
 
     /** Adds a message to what goes to each queue of the route. */
     private void send(Message whole, Message visible) {
-        long tag = confirms == null ? 0 : confirms.nextTag();
+        long tag = confirms == null || transaction != null ? 0 : confirms.nextTag();
         for (int i = 0; i < route.size(); i++) {
             Parcel parcel = route.get(i);
             Message copy = copyFor(parcel.queue, whole, visible);

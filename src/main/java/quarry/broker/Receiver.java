@@ -297,7 +297,7 @@ public final class Receiver {
         session.flush();
     }
 
-    void divertTo(Transaction open) {
+    void divertTo(@Nullable Transaction open) {
         transaction = open;
     }
 
@@ -311,7 +311,7 @@ public final class Receiver {
         }
     }
 
-    boolean isClosed() {
+    public boolean isClosed() {
         return closed;
     }
 

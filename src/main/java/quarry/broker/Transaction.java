@@ -14,9 +14,6 @@ import quarry.topology.DeclaredQueue;
 
 /** The publishes and settlements of one transaction. No queue hears of them before the commit. */
 final class Transaction {
-    /** A transaction is held in memory and written in one batch, with a copy of each message for each of its queues. */
-    private static final long MAX_BYTES = 128 * 1024 * 1024;
-
     private final Session session;
     private final Receiver receiver;
     private final Map<DeclaredQueue<QueueHandle>, TransactionPart> parts = new LinkedHashMap<>();
@@ -41,8 +38,9 @@ final class Transaction {
     }
 
     private void charge(Message message) {
-        if (bytes + message.memoryBytes() > MAX_BYTES) {
-            throw BrokerException.preconditionFailed("transaction is larger than " + MAX_BYTES + " bytes");
+        if (bytes + message.memoryBytes() > Channel.MAX_TRANSACTION_BYTES) {
+            throw BrokerException.preconditionFailed(
+                    "transaction is larger than " + Channel.MAX_TRANSACTION_BYTES + " bytes");
         }
         session.unfinishedBytes().take(message.memoryBytes());
         bytes += message.memoryBytes();

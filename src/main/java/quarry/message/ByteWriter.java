@@ -88,12 +88,17 @@ public final class ByteWriter {
         return this;
     }
 
+    /** Without its length. */
+    public ByteWriter writeBytes(ShortString text) {
+        return writeBytes(text.array(), text.offset(), text.length());
+    }
+
     public ByteWriter writeLongString(byte[] text) {
         return writeInt(text.length).writeBytes(text);
     }
 
     public ByteWriter writeShortString(ShortString text) {
-        return writeOctet(text.length()).writeBytes(text.array(), text.offset(), text.length());
+        return writeOctet(text.length()).writeBytes(text);
     }
 
     /** Writes a short string as UTF-8. */

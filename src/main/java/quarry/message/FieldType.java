@@ -52,7 +52,7 @@ public enum FieldType {
         return type;
     }
 
-    int tag() {
+    public int tag() {
         return tag;
     }
 

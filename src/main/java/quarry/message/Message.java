@@ -17,7 +17,7 @@ public final class Message {
     /** RabbitMQ's default limit. A larger message is refused at its header, before its body is read. */
     public static final int MAX_BODY_BYTES = 16 * 1024 * 1024;
 
-    private static final int PERSISTENT_DELIVERY_MODE = 2;
+    public static final int PERSISTENT_DELIVERY_MODE = 2;
 
     /** What a message costs the heap beyond its bytes: this object, the array's header and a reference to it. */
     private static final int OVERHEAD_BYTES = 56;

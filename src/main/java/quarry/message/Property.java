@@ -18,7 +18,7 @@ public enum Property {
     CLUSTER_ID(2);
 
     /** The flags that stand for a property. The two lowest bits do not. */
-    static final int ALL_FLAGS = 0xFFFC;
+    public static final int ALL_FLAGS = 0xFFFC;
 
     private static final Property[] IN_ORDER = values();
 
@@ -29,7 +29,7 @@ public enum Property {
     }
 
     /** The first property among some flags. */
-    static Property firstOf(int flags) {
+    public static Property firstOf(int flags) {
         return IN_ORDER[Integer.numberOfLeadingZeros(flags) - Short.SIZE];
     }
 
@@ -38,7 +38,7 @@ public enum Property {
     }
 
     /** Steps over this property's value. */
-    void skip(ByteReader reader) {
+    public void skip(ByteReader reader) {
         reader.skip(
                 switch (this) {
                     case HEADERS -> reader.readInt();

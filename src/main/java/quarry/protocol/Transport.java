@@ -51,6 +51,7 @@ public final class Transport extends ChannelInboundHandlerAdapter {
     private long sentBytes;
     private int unannouncedBytes;
     private boolean flushPlanned;
+    private boolean unflushed;
     private boolean hasRead;
     private boolean hasWritten;
 
@@ -161,6 +162,14 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** Over WebSocket, makes the bytes so far a message of their own, for clients that expect one frame in each. */
+    public void endMessage() {
+        output();
+        if (socket.isWebSocket() && output.size() > 0) {
+            write();
+        }
+    }
+
     /** Follows the frames so far with more, which are made as the socket takes them. */
     public void stream(int length, ChunkedInput<ByteBuf> pieces) {
         sentBytes += length;
@@ -180,13 +189,22 @@ public final class Transport extends ChannelInboundHandlerAdapter {
     }
 
     private void send() {
+        write();
+        if (unflushed) {
+            unflushed = false;
+            context.flush();
+        }
+    }
+
+    private void write() {
         if (output.size() == 0 || !channel.isActive()) {
             output.clear();
             return;
         }
         hasWritten = true;
+        unflushed = true;
         try {
-            context.writeAndFlush(drain(), context.voidPromise());
+            context.write(drain(), context.voidPromise());
         } catch (OutOfMemoryError e) {
             // Only the socket buffers' memory: a full heap ends the process. Closing gives some of it back.
             LOG.warnf("The connection from %s is closed: %s", socket.remote(), e.getMessage());

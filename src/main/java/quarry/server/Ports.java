@@ -22,6 +22,7 @@ import quarry.net.WebSocketOffer;
 import quarry.protocol.OpenPort;
 import quarry.protocol.Protocol;
 import quarry.server.TlsSettings.PlainPorts;
+import quarry.stomp.Stomp;
 
 /** Opens and closes the ports of the messaging protocols, and lists them together with those that Quarkus opens. */
 @Singleton
@@ -61,6 +62,9 @@ final class Ports implements Listeners {
     /** AMQP comes last, so that whoever waits for its port finds the others open. */
     private List<Plan> plan(Broker broker) {
         List<Plan> plans = new ArrayList<>();
+        Stomp stomp = new Stomp(broker);
+        plans.addAll(plan(stomp, Purpose.STOMP, Purpose.STOMPS, Optional.empty()));
+        plans.addAll(plan(stomp, Purpose.STOMP_WS, Purpose.STOMP_WSS, Optional.of(Stomp.WEB_SOCKET)));
         plans.addAll(plan(new Amqp(broker), Purpose.AMQP, Purpose.AMQPS, Optional.empty()));
         return plans;
     }

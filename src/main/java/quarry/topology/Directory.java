@@ -71,6 +71,10 @@ public final class Directory<Q> {
         return exchange(ShortString.of(name));
     }
 
+    public boolean hasQueue(ShortString name) {
+        return queues.containsKey(name);
+    }
+
     public @Nullable DeclaredQueue<Q> findQueue(String name) {
         return queues.get(ShortString.of(name));
     }

@@ -1,18 +1,15 @@
 package quarry.amqp.wire;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import quarry.message.BigEndian;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
+import quarry.message.ReadBuffer;
 import quarry.message.ReplyCode;
 
 /** Cuts the bytes of a socket into frames. The current frame is valid until more bytes are appended. */
-public final class FrameDecoder {
-    private byte[] buffer = new byte[0];
+public final class FrameDecoder extends ReadBuffer {
     private final ByteReader payload = new ByteReader(buffer);
-    private int position;
-    private int end;
     private int frameStart;
     private int maxFrameBytes;
 
@@ -24,34 +21,10 @@ public final class FrameDecoder {
         this.maxFrameBytes = maxFrameBytes;
     }
 
-    /** Takes all that remains of {@code bytes}. */
-    public void append(ByteBuffer bytes) {
-        int length = bytes.remaining();
-        int kept = end - position;
-        if (kept == 0 || length > buffer.length - end) {
-            int needed = kept + length;
-            // Half as much again, so that a frame that trickles in is not copied for every byte.
-            moveTo(needed > buffer.length ? new byte[needed + needed / 2] : buffer);
-        }
-        bytes.get(buffer, end, length);
-        end += length;
-    }
-
-    /** Gives back the memory that a burst made this decoder take. */
+    @Override
     public void shrink() {
-        moveTo(new byte[end - position]);
+        super.shrink();
         payload.reset(buffer, 0, 0);
-    }
-
-    private void moveTo(byte[] target) {
-        System.arraycopy(buffer, position, target, 0, end - position);
-        buffer = target;
-        end -= position;
-        position = 0;
-    }
-
-    public int bufferedBytes() {
-        return end - position;
     }
 
     /** Takes bytes that are not a frame, such as the protocol header. */
