@@ -50,6 +50,8 @@ final class NamedScenarios {
         define("quorum", "--size 1024 --queue-type quorum", durable);
         define("delay", "--size 256 --exchange direct --delay 250 --rate 10000", durable);
         define("deduplication", "--size 1024 --resend-every 10", durable);
+        define("stomp", "--protocol stomp --size 256");
+        define("stomp-durable", "--protocol stomp --size 1024", durable);
         // The JDK's ciphers are slow until they are fully compiled.
         define(TLS, "--size 1024 --warm-up 8", durable);
     }

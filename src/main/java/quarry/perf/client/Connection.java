@@ -4,13 +4,18 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import quarry.amqp.wire.Frame;
 import quarry.amqp.wire.FrameDecoder;
+import quarry.amqp.wire.FrameWriter;
 import quarry.amqp.wire.Method;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
+import quarry.message.ReadBuffer;
 
-/** A connection with a single channel. Any refusal by the broker is a {@link RunFailure}. */
-public final class Connection {
+/** An AMQP connection with a single channel. */
+public final class Connection extends Client {
     public static final int CHANNEL = 1;
+
+    /** RabbitMQ's default. */
+    static final int MAX_FRAME_BYTES = 128 * 1024;
 
     private static final int REPLY_SUCCESS = 200;
 
@@ -27,20 +32,17 @@ public final class Connection {
         void confirmed(long tag, boolean multiple);
     }
 
-    private final EventLoop loop;
-    private final Link link;
+    private final FrameDecoder in = new FrameDecoder(MAX_FRAME_BYTES);
+    private final FrameWriter frames;
     private Handshake.Terms terms = Handshake.Terms.INITIAL;
     private @Nullable Deliveries deliveries;
     private @Nullable Confirms confirms;
-    private @Nullable String blockedBy;
     private byte[] lastReply = new byte[0];
-    private int awaitedReplies;
     private long heartbeatAtNanos = System.nanoTime();
 
     Connection(EventLoop loop, Link link) {
-        this.loop = loop;
-        this.link = link;
-        link.attach(this);
+        super(loop, link);
+        frames = new FrameWriter(link.out, MAX_FRAME_BYTES);
     }
 
     public void onDelivery(Deliveries deliveries) {
@@ -59,26 +61,16 @@ public final class Connection {
         return terms.frameBytes() - Frame.OVERHEAD_BYTES;
     }
 
-    /** Whether it is worth writing messages: the socket has taken all earlier ones, and the broker accepts more. */
-    public boolean acceptsMessages() {
-        return !link.isCongested() && blockedBy == null;
-    }
-
-    /** The frames that go out at the end of this turn. */
-    public ByteWriter out() {
-        return link.out.bytes();
-    }
-
     /** Writes a method that has no reply. */
     public void send(Method method, Consumer<ByteWriter> arguments) {
         boolean ofConnection = method.classId() == Method.CONNECTION_OPEN.classId();
-        arguments.accept(link.out.startMethod(ofConnection ? 0 : CHANNEL, method));
-        link.out.endFrame();
+        arguments.accept(frames.startMethod(ofConnection ? 0 : CHANNEL, method));
+        frames.endFrame();
     }
 
     public void ack(long deliveryTag, boolean multiple) {
-        link.out.startMethod(CHANNEL, Method.BASIC_ACK).writeLong(deliveryTag).writeBit(multiple);
-        link.out.endFrame();
+        frames.startMethod(CHANNEL, Method.BASIC_ACK).writeLong(deliveryTag).writeBit(multiple);
+        frames.endFrame();
     }
 
     /** Writes a method without waiting for its reply. */
@@ -95,47 +87,37 @@ public final class Connection {
 
     /** Runs the loop until every request is answered, and returns the last answer's arguments. */
     public ByteReader awaitReplies() {
-        loop.runUntil(() -> !awaitsReply());
+        awaitAnswers();
         return new ByteReader(lastReply);
-    }
-
-    public boolean awaitsReply() {
-        return awaitedReplies > 0;
-    }
-
-    void expectReply() {
-        awaitedReplies++;
     }
 
     void agreeOn(Handshake.Terms terms) {
         this.terms = terms;
     }
 
-    Link link() {
-        return link;
+    @Override
+    ReadBuffer input() {
+        return in;
     }
 
-    @Nullable
-    String blockedBy() {
-        return blockedBy;
-    }
-
+    @Override
     void keepAlive(long nowNanos) {
         long halfIntervalNanos = terms.heartbeatSeconds() * 500_000_000L;
         if (halfIntervalNanos > 0 && nowNanos - heartbeatAtNanos >= halfIntervalNanos) {
             heartbeatAtNanos = nowNanos;
-            link.out.writeHeartbeat();
+            frames.writeHeartbeat();
         }
     }
 
+    @Override
     void requestClose() {
         request(
                 Method.CONNECTION_CLOSE,
                 out -> out.writeShort(REPLY_SUCCESS).writeText("").writeInt(0));
     }
 
+    @Override
     void handleFrames() {
-        FrameDecoder in = link.in;
         while (in.next()) {
             switch (in.type()) {
                 case Frame.METHOD -> handle(Method.read(in.payload()), in.payload());
@@ -184,13 +166,6 @@ public final class Connection {
                 replied(method);
             }
         }
-    }
-
-    private void replied(Method method) {
-        if (awaitedReplies-- == 0) {
-            throw RunFailure.of("the broker sent an unexpected %s", method);
-        }
-        loop.noteProgress();
     }
 
     private Deliveries deliveries() {

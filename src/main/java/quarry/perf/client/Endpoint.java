@@ -51,6 +51,10 @@ public record Endpoint(
                 secure ? trusting(authorities) : null);
     }
 
+    Endpoint withPort(int other) {
+        return new Endpoint(host, other, user, password, vhost, tls);
+    }
+
     /** Without a file, the JDK's authorities. */
     private static SSLContext trusting(@Nullable Path authorities) {
         try {

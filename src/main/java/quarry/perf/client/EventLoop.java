@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Serves connections to one broker in turns: read what arrived, let the caller write, then send once per socket. */
 public final class EventLoop implements AutoCloseable {
@@ -28,7 +29,7 @@ public final class EventLoop implements AutoCloseable {
     private final Duration patience;
     private final Selector selector;
     private final ByteBuffer readBuffer = ByteBuffer.allocateDirect(READ_BYTES);
-    private final List<Connection> connections = new ArrayList<>();
+    private final List<Client> connections = new ArrayList<>();
     private final Consumer<SelectionKey> reader = this::read;
     private long nowNanos = System.nanoTime();
     private long tickedAtNanos = nowNanos;
@@ -45,12 +46,22 @@ public final class EventLoop implements AutoCloseable {
         }
     }
 
-    /** Opens a connection with one channel. */
+    /** Opens an AMQP connection with one channel. */
     public Connection connect() {
-        Connection connection = new Connection(this, Link.open(endpoint, patience, selector));
-        connections.add(connection);
+        Connection connection = open(endpoint, link -> new Connection(this, link));
         Handshake.perform(connection, endpoint);
         return connection;
+    }
+
+    <C extends Client> C open(Endpoint address, Function<Link, C> protocol) {
+        C client = protocol.apply(Link.open(address, patience, selector));
+        client.link.attach(client);
+        connections.add(client);
+        return client;
+    }
+
+    Endpoint endpoint() {
+        return endpoint;
     }
 
     public void runUntil(BooleanSupplier done) {
@@ -63,7 +74,7 @@ public final class EventLoop implements AutoCloseable {
         while (true) {
             boolean busy = turn.take(nowNanos);
             for (int i = 0; i < connections.size(); i++) {
-                busy |= connections.get(i).link().flush();
+                busy |= connections.get(i).link.flush();
             }
             if (done.getAsBoolean()) {
                 return;
@@ -107,8 +118,8 @@ public final class EventLoop implements AutoCloseable {
 
     private void read(SelectionKey key) {
         if (key.isReadable()) {
-            Connection connection = (Connection) key.attachment();
-            connection.link().read(readBuffer);
+            Client connection = (Client) key.attachment();
+            connection.link.read(readBuffer, connection.input());
             readClock();
             connection.handleFrames();
         }
@@ -123,7 +134,7 @@ public final class EventLoop implements AutoCloseable {
         connections.forEach(connection -> connection.keepAlive(nowNanos));
         if (nowNanos - progressedAtNanos > patience.toNanos()) {
             String cause = connections.stream()
-                    .map(Connection::blockedBy)
+                    .map(connection -> connection.blockedBy)
                     .filter(Objects::nonNull)
                     .findAny()
                     .map(reason -> ": it has blocked publishers (" + reason + ")")
@@ -134,14 +145,14 @@ public final class EventLoop implements AutoCloseable {
 
     /** Ends every connection in good order, handling whatever the broker still sends. */
     public void disconnect() {
-        connections.forEach(Connection::requestClose);
-        runUntil(() -> connections.stream().noneMatch(Connection::awaitsReply));
+        connections.forEach(Client::requestClose);
+        runUntil(() -> connections.stream().noneMatch(Client::awaitsReply));
     }
 
     /** Drops every connection that is still open. */
     @Override
     public void close() {
-        connections.forEach(connection -> connection.link().close());
+        connections.forEach(connection -> connection.link.close());
         try {
             selector.close();
         } catch (IOException e) {

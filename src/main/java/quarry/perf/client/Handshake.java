@@ -44,8 +44,9 @@ final class Handshake {
                         .writeText("en_US"));
         int maxChannels = tune.readShort();
         int offeredFrameBytes = tune.readInt();
-        int frameBytes =
-                offeredFrameBytes > 0 ? Math.min(offeredFrameBytes, Link.MAX_FRAME_BYTES) : Link.MAX_FRAME_BYTES;
+        int frameBytes = offeredFrameBytes > 0
+                ? Math.min(offeredFrameBytes, Connection.MAX_FRAME_BYTES)
+                : Connection.MAX_FRAME_BYTES;
         int heartbeatSeconds = tune.readShort();
         connection.send(
                 Method.CONNECTION_TUNE_OK,

@@ -10,20 +10,15 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import javax.net.ssl.SSLContext;
-import quarry.amqp.wire.FrameDecoder;
-import quarry.amqp.wire.FrameWriter;
 import quarry.message.ByteWriter;
+import quarry.message.ReadBuffer;
 
 /** A non-blocking socket with the frames on their way in and out. */
 final class Link {
-    /** RabbitMQ's default. */
-    static final int MAX_FRAME_BYTES = 128 * 1024;
-
     /** The JDK copies all that it is offered, however little the socket takes. */
     private static final int MAX_WRITE_BYTES = 512 * 1024;
 
-    final FrameDecoder in = new FrameDecoder(MAX_FRAME_BYTES);
-    final FrameWriter out = new FrameWriter(MAX_FRAME_BYTES);
+    final ByteWriter out = new ByteWriter();
 
     private final SocketChannel socket;
     private final Pipe pipe;
@@ -57,11 +52,11 @@ final class Link {
         }
     }
 
-    void attach(Connection owner) {
+    void attach(Client owner) {
         key.attach(owner);
     }
 
-    void read(ByteBuffer scratch) {
+    void read(ByteBuffer scratch, ReadBuffer in) {
         try {
             if (!pipe.read(scratch, in)) {
                 throw new RunFailure("the broker dropped the connection");
@@ -73,17 +68,16 @@ final class Link {
 
     /** Sends what the socket takes, and returns whether that ended a congestion. */
     boolean flush() {
-        ByteWriter bytes = out.bytes();
-        if (bytes.size() == 0 || !socket.isOpen()) {
+        if (out.size() == 0 || !socket.isOpen()) {
             return false;
         }
-        if (view.capacity() != bytes.array().length) {
-            view = ByteBuffer.wrap(bytes.array());
+        if (view.capacity() != out.array().length) {
+            view = ByteBuffer.wrap(out.array());
         }
-        view.limit(Math.min(bytes.size(), sentBytes + MAX_WRITE_BYTES)).position(sentBytes);
+        view.limit(Math.min(out.size(), sentBytes + MAX_WRITE_BYTES)).position(sentBytes);
         boolean wasCongested = congested;
         try {
-            congested = !pipe.write(view) || view.position() < bytes.size();
+            congested = !pipe.write(view) || view.position() < out.size();
         } catch (IOException e) {
             throw lost(e);
         }
@@ -92,7 +86,7 @@ final class Link {
             key.interestOps(SelectionKey.OP_READ | (congested ? SelectionKey.OP_WRITE : 0));
         }
         if (!congested) {
-            bytes.clear();
+            out.clear();
             sentBytes = 0;
         }
         return wasCongested && !congested;

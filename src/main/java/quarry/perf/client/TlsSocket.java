@@ -9,7 +9,7 @@ import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLEngineResult.Status;
 import javax.net.ssl.SSLParameters;
-import quarry.amqp.wire.FrameDecoder;
+import quarry.message.ReadBuffer;
 
 /** TLS on a socket. All buffers are arrays, where the JDK's ciphers are fastest. */
 final class TlsSocket implements Pipe {
@@ -72,7 +72,7 @@ final class TlsSocket implements Pipe {
     }
 
     @Override
-    public boolean read(ByteBuffer scratch, FrameDecoder frames) throws IOException {
+    public boolean read(ByteBuffer scratch, ReadBuffer frames) throws IOException {
         if (socket.read(received) < 0) {
             return false;
         }

@@ -26,6 +26,14 @@ final class Envelope {
         this.exchange = exchange;
     }
 
+    String exchange() {
+        return exchange;
+    }
+
+    String routingKey() {
+        return routingKey;
+    }
+
     void routingKey(String routingKey) {
         this.routingKey = routingKey;
     }

@@ -8,6 +8,8 @@ import quarry.message.Property;
 
 /** A broker feature that a scenario turns on, as the changes that it makes to declarations and messages. */
 interface Feature {
+    Feature NONE = new Feature() {};
+
     static List<Feature> of(Scenario scenario) {
         List<Feature> features = new ArrayList<>();
         if (scenario.persistent) {

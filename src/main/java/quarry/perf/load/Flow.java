@@ -6,6 +6,7 @@ import java.util.function.LongConsumer;
 import quarry.perf.client.Connection;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.RunFailure;
+import quarry.perf.load.Dialect.Subscriber;
 
 /** Publishes and consumes at once, with a bound on the messages in between. */
 final class Flow extends Traffic {
@@ -26,10 +27,10 @@ final class Flow extends Traffic {
                 : checkAtQueues(timer);
         addReceivers(scenario.replying ? checkAtQueues(plannedNanos -> {}) : arrivals);
         subscribe();
-        receivers.forEach(Receiver::awaitSubscription);
+        receivers.forEach(Subscriber::awaitSubscription);
         for (int producer = 0; producer < scenario.producers; producer++) {
-            Connection connection = addProducer();
-            if (scenario.replying) {
+            Producer added = addProducer();
+            if (scenario.replying && added.connection instanceof Connection connection) {
                 receiveReplies(connection, producer);
             }
         }
@@ -48,13 +49,7 @@ final class Flow extends Traffic {
     /** The check does not know this lane, so it fails if one of these is delivered. */
     private void publishPending() {
         Lane lane = new Lane(topology.lanes().size(), 0, topology.lanes().get(0).queues);
-        Envelope envelope = topology.envelope(lane);
-        FAR_FUTURE.mark(envelope, 0);
-        Connection connection = loop.connect();
-        Producer producer = new Producer(
-                connection,
-                scenario,
-                List.of(new PublishTemplate(lane, envelope, bodies, connection.maxPayloadBytes())));
+        Producer producer = new AmqpDialect(scenario, loop, topology, bodies).producer(List.of(lane), FAR_FUTURE);
         producer.follow(Plan.ofCount(scenario.pending, 0), 0, 1);
         loop.runUntil(
                 () -> producer.isFinished(loop.nowNanos()), nowNanos -> producer.publish(nowNanos, Long.MAX_VALUE));

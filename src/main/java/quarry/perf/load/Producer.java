@@ -2,16 +2,18 @@ package quarry.perf.load;
 
 import java.util.List;
 import quarry.message.ByteWriter;
-import quarry.perf.client.Connection;
+import quarry.perf.client.Client;
+import quarry.perf.load.Dialect.Template;
 
 /** Publishes its share of a plan on one connection, taking its lanes in turn. */
 final class Producer {
     /** A turn's publishes stop after this much, so that deliveries are read in between. */
     private static final int BATCH_BYTES = 128 * 1024;
 
-    private final Connection connection;
+    final Client connection;
+
     private final Receipts receipts;
-    private final PublishTemplate[] templates;
+    private final Template[] templates;
     private final int resendEvery;
     private Plan plan = Plan.ofCount(0, 0);
     private long nextInPlan;
@@ -19,11 +21,11 @@ final class Producer {
     private int nextTemplate;
     private long published;
 
-    Producer(Connection connection, Scenario scenario, List<PublishTemplate> templates) {
+    Producer(Client connection, Receipts receipts, List<Template> templates, int resendEvery) {
         this.connection = connection;
-        this.receipts = Receipts.of(scenario, connection);
-        this.templates = templates.toArray(PublishTemplate[]::new);
-        this.resendEvery = scenario.resendEvery;
+        this.receipts = receipts;
+        this.templates = templates.toArray(Template[]::new);
+        this.resendEvery = resendEvery;
     }
 
     /** Takes on every {@code stride}th message of a plan, from {@code first} on. */
@@ -57,11 +59,11 @@ final class Producer {
 
     /** Returns how many publishes that took. */
     private int writeNext(ByteWriter out, long dueNanos) {
-        PublishTemplate template = templates[nextTemplate];
+        Template template = templates[nextTemplate];
         nextTemplate = nextTemplate + 1 == templates.length ? 0 : nextTemplate + 1;
         nextInPlan += planStride;
         published++;
-        long sequence = template.lane.published++;
+        long sequence = template.lane().published++;
         template.write(out, sequence, dueNanos);
         if (resendEvery == 0 || published % resendEvery != 0) {
             return 1;

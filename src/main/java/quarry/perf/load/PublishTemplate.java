@@ -10,7 +10,7 @@ import quarry.message.ByteWriter;
 import quarry.perf.client.Connection;
 
 /** A lane's method and header frames, encoded once and then copied and patched for each message. */
-final class PublishTemplate {
+final class PublishTemplate implements Dialect.Template {
     private static final byte[] HEX_DIGITS = "0123456789abcdef".getBytes(ISO_8859_1);
 
     private record Patch(int offset, int digits, LongUnaryOperator valueOfId) {
@@ -22,8 +22,7 @@ final class PublishTemplate {
         }
     }
 
-    final Lane lane;
-
+    private final Lane lane;
     private final Bodies bodies;
     private final int maxPayloadBytes;
     private final byte[] frames;
@@ -53,7 +52,13 @@ final class PublishTemplate {
                 .toArray(Patch[]::new);
     }
 
-    void write(ByteWriter out, long sequence, long plannedNanos) {
+    @Override
+    public Lane lane() {
+        return lane;
+    }
+
+    @Override
+    public void write(ByteWriter out, long sequence, long plannedNanos) {
         long id = Bodies.id(lane.id, sequence);
         int start = out.size();
         out.writeBytes(frames);

@@ -6,13 +6,6 @@ import quarry.perf.client.RunFailure;
 
 /** How a producer learns that the broker has its messages, and how far it may run ahead of that. */
 interface Receipts {
-    static Receipts of(Scenario scenario, Connection connection) {
-        if (scenario.transactionSize > 0) {
-            return new Transactions(connection, scenario.transactionSize);
-        }
-        return scenario.confirmWindow > 0 ? new Confirms(connection, scenario.confirmWindow) : new None();
-    }
-
     /** How many messages may be published now. */
     long room();
 
@@ -44,13 +37,11 @@ interface Receipts {
         private final int window;
         private long published;
 
-        Confirms(Connection connection, int window) {
+        Confirms(int window) {
             this.window = window;
-            connection.onConfirm(this::confirm);
-            connection.call(Method.CONFIRM_SELECT, out -> out.writeBit(false));
         }
 
-        private void confirm(long tag, boolean multiple) {
+        void confirm(long tag, boolean multiple) {
             if (tag > published) {
                 throw RunFailure.of("the broker confirmed publish %,d of only %,d", tag, published);
             }

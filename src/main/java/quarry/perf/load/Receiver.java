@@ -7,8 +7,8 @@ import quarry.message.ByteWriter;
 import quarry.message.FieldTable;
 import quarry.perf.client.Connection;
 
-/** A consumer on one connection: it checks each delivery, and acknowledges every so many. */
-final class Receiver implements Connection.Deliveries {
+/** An AMQP consumer. */
+final class Receiver implements Dialect.Subscriber, Connection.Deliveries {
     private static final int NO_ACK = 2;
 
     private final Connection connection;
@@ -33,8 +33,8 @@ final class Receiver implements Connection.Deliveries {
         getArguments = out -> out.writeBytes(encoded);
     }
 
-    /** Does not wait for the answers, because a backlog starts to flow at once. */
-    void subscribe(int prefetch) {
+    @Override
+    public void subscribe(int prefetch) {
         if (prefetch > 0) {
             connection.request(
                     Method.BASIC_QOS,
@@ -49,12 +49,14 @@ final class Receiver implements Connection.Deliveries {
                         .writeTable(FieldTable.EMPTY));
     }
 
-    void awaitSubscription() {
+    @Override
+    public void awaitSubscription() {
         connection.awaitReplies();
     }
 
     /** Asks for one message, unless it has already. */
-    void poll() {
+    @Override
+    public void poll() {
         if (!connection.awaitsReply()) {
             connection.request(Method.BASIC_GET, getArguments);
         }
@@ -78,7 +80,8 @@ final class Receiver implements Connection.Deliveries {
         }
     }
 
-    void acknowledge() {
+    @Override
+    public void acknowledge() {
         if (unacknowledged > 0) {
             connection.ack(deliveryTag, unacknowledged > 1);
             unacknowledged = 0;

@@ -33,6 +33,27 @@ public final class Scenario {
         }
     }
 
+    enum Protocol {
+        AMQP,
+        STOMP;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    @Option(
+            names = "--protocol",
+            description = "What the messages travel by: ${COMPLETION-CANDIDATES} (default: amqp).")
+    Protocol protocol = Protocol.AMQP;
+
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            description = "That protocol's port, if it is not AMQP or the usual one.")
+    int port;
+
     @Option(names = "--mode", description = "One of ${COMPLETION-CANDIDATES} (default: flow).")
     Mode mode = Mode.FLOW;
 
@@ -151,6 +172,7 @@ public final class Scenario {
     /** Refuses values that make no sense, alone or together, with an {@link IllegalArgumentException}. */
     public void validate() {
         within("--size", size, Bodies.stampBytes(isTimed()), Message.MAX_BODY_BYTES);
+        within("--port", port, 0, 0xFFFF);
         within("--producers", producers, 1, MAX_PARTIES);
         within("--queues", queues, 1, MAX_PARTIES);
         within("--consumers", consumers(), queues, MAX_PARTIES);
@@ -175,6 +197,11 @@ public final class Scenario {
 
         require(prefetch == 0 || ackEvery <= prefetch, "--ack-every cannot exceed --prefetch: deliveries would stop");
         require(transactionSize == 0 || confirmWindow == 0, "--tx-size needs --confirm-window 0");
+        require(port == 0 || protocol != Protocol.AMQP, "--port is for another --protocol; AMQP's is in the --uri");
+        require(
+                protocol == Protocol.AMQP || isPlain(),
+                "--protocol " + protocol
+                        + " has no --get, --reply, --tx-size, queue features, or exchanges but direct and fanout");
         require(pending == 0 || delayMillis > 0, "--pending needs --delay");
         require(delayMillis == 0 || routing != Routing.NONE, "--delay needs an --exchange");
         require(!replying || consumers() == queues, "--reply needs one consumer per queue, to keep answers in order");
@@ -183,6 +210,15 @@ public final class Scenario {
         require(
                 !usesBacklog() || (count > 0 && rounds == 1 && warmUpSeconds == 0),
                 "a " + mode + " needs a --count, --rounds 1 and --warm-up 0");
+    }
+
+    /** Whether it only sends and consumes, which every protocol can. */
+    private boolean isPlain() {
+        return Feature.of(this).stream().allMatch(Feature.Persistence.class::isInstance)
+                && !polling
+                && transactionSize == 0
+                && routing != Routing.TOPIC
+                && routing != Routing.HEADERS;
     }
 
     private static void atLeast(String option, long value, long min) {

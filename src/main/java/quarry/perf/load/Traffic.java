@@ -6,6 +6,7 @@ import java.util.function.LongConsumer;
 import quarry.perf.client.Connection;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.RunFailure;
+import quarry.perf.load.Dialect.Subscriber;
 
 /** Producers and consumers on one event loop. A subclass decides which of them take part, and when they are done. */
 abstract class Traffic implements Workload {
@@ -14,9 +15,10 @@ abstract class Traffic implements Workload {
     final Topology topology;
     final Bodies bodies;
     final List<Producer> producers = new ArrayList<>();
-    final List<Receiver> receivers = new ArrayList<>();
+    final List<Subscriber> receivers = new ArrayList<>();
 
     private final Connection control;
+    private final Dialect dialect;
 
     Traffic(Scenario scenario, EventLoop loop, Connection control, Topology topology) {
         this.scenario = scenario;
@@ -24,6 +26,7 @@ abstract class Traffic implements Workload {
         this.control = control;
         this.topology = topology;
         bodies = new Bodies(scenario.size, scenario.isTimed());
+        dialect = Dialect.of(scenario, loop, topology, bodies);
     }
 
     /** How many more messages a producer may have on their way. */
@@ -63,7 +66,7 @@ abstract class Traffic implements Workload {
             loop.noteProgress();
         }
         if (scenario.polling) {
-            receivers.forEach(Receiver::poll);
+            receivers.forEach(Subscriber::poll);
         }
         return busy;
     }
@@ -86,23 +89,16 @@ abstract class Traffic implements Workload {
         return topology.lanes().get(0).queues.size();
     }
 
-    final Connection addProducer() {
-        Connection connection = loop.connect();
-        List<PublishTemplate> templates = topology.lanesOf(producers.size()).stream()
-                .map(lane -> new PublishTemplate(lane, topology.envelope(lane), bodies, connection.maxPayloadBytes()))
-                .toList();
-        producers.add(new Producer(connection, scenario, templates));
-        return connection;
+    final Producer addProducer() {
+        Producer producer = dialect.producer(topology.lanesOf(producers.size()));
+        producers.add(producer);
+        return producer;
     }
 
     final void addReceivers(DeliveryCheck check) {
         for (int index = 0; index < scenario.consumers(); index++) {
             int queue = index % scenario.queues;
-            Connection connection = loop.connect();
-            Receiver receiver =
-                    new Receiver(connection, topology.queue(queue).name(), check.new Reader(queue), scenario.ackEvery);
-            connection.onDelivery(scenario.replying ? new Responder(connection, receiver) : receiver);
-            receivers.add(receiver);
+            receivers.add(dialect.subscriber(queue, check.new Reader(queue)));
         }
     }
 
@@ -128,7 +124,7 @@ abstract class Traffic implements Workload {
 
     /** A surplus message is either still queued, or reaches a consumer before its connection has closed. */
     final void requireNoSurplus() {
-        receivers.forEach(Receiver::acknowledge);
+        receivers.forEach(Subscriber::acknowledge);
         requireQueued(0);
     }
 }

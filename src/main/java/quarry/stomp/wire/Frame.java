@@ -11,6 +11,7 @@ import quarry.message.ShortString;
  * A frame, viewed where it lies in its decoder. Its headers are unescaped and numbered from 0, and of those that share a
  * name only the first is there.
  */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box a number for each header.
 public final class Frame {
     // Where a header's name and value lie, counted from the frame's start.
     private static final int NAME = 0;

@@ -197,7 +197,7 @@ public final class FrameDecoder extends ReadBuffer {
             length = frame.number(Header.CONTENT_LENGTH);
         } else {
             searched = indexOf('\0', position + searched, end) - position;
-            length = searched - frame.bodyStart;
+            length = (long) searched - frame.bodyStart;
         }
         if (length < 0) {
             throw malformed("the content-length is not a number");

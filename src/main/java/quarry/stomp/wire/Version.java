@@ -9,6 +9,6 @@ public enum Version {
     /** Such as {@code 1.2}. */
     @Override
     public String toString() {
-        return "1." + ordinal();
+        return name().substring(1).replace('_', '.');
     }
 }

@@ -22,6 +22,7 @@ final class Vocabulary<E extends Enum<E>> {
         }
     }
 
+    @SuppressWarnings("EnumOrdinal") // The words were listed in that order.
     ShortString wordFor(E constant) {
         return words.get(constant.ordinal());
     }

@@ -1,0 +1,40 @@
+package quarry.perf.load;
+
+import java.util.List;
+import quarry.message.ByteWriter;
+import quarry.perf.client.EventLoop;
+
+/** Makes the producers and consumers of one protocol. Queues are declared and counted over AMQP, whichever it is. */
+interface Dialect {
+    /** Writes the messages of one lane. */
+    interface Template {
+        Lane lane();
+
+        void write(ByteWriter out, long sequence, long plannedNanos);
+    }
+
+    /** A consumer on a connection of its own. It checks each delivery, and acknowledges every so many. */
+    interface Subscriber {
+        /** Does not wait for the answer, because a backlog starts to flow at once. */
+        void subscribe(int prefetch);
+
+        void awaitSubscription();
+
+        /** Acknowledges all deliveries so far. */
+        void acknowledge();
+
+        /** Asks for one message, where the protocol can. */
+        default void poll() {}
+    }
+
+    static Dialect of(Scenario scenario, EventLoop loop, Topology topology, Bodies bodies) {
+        return switch (scenario.protocol) {
+            case AMQP -> new AmqpDialect(scenario, loop, topology, bodies);
+            case STOMP -> new StompDialect(scenario, loop, topology, bodies);
+        };
+    }
+
+    Producer producer(List<Lane> lanes);
+
+    Subscriber subscriber(int queue, DeliveryCheck.Reader check);
+}
