@@ -17,7 +17,13 @@ import quarry.perf.PerfCommand;
         mixinStandardHelpOptions = true,
         versionProvider = Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {ServeCommand.class, RestoreCommand.class, CtlCommand.class, PerfCommand.class})
+        subcommands = {
+            ServeCommand.class,
+            RestoreCommand.class,
+            CtlCommand.class,
+            PerfCommand.class,
+            OperatorCommand.class
+        })
 public final class QuarryCommand {
     public static void main(String... args) {
         System.exit(commandLine().execute(args));

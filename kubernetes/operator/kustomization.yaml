@@ -1,0 +1,5 @@
+namespace: quarry-system
+resources:
+  - deployment.yaml
+  - rbac.yaml
+  - user-roles.yaml
