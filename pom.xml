@@ -38,6 +38,10 @@
     <!-- What the black-box tests start, and how long their trials run: short or long. -->
     <quarry.command>${project.basedir}/bin/quarry</quarry.command>
     <trials>short</trials>
+
+    <!-- What -Parchive packs. -->
+    <archive.kind>jvm</archive.kind>
+    <rocksdb.library>librocksdbjni-linux64.so</rocksdb.library>
   </properties>
 
   <dependencyManagement>
@@ -72,6 +76,10 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-logging-json</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
@@ -150,6 +158,11 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>generator-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.sdk</groupId>
+      <artifactId>nativeimage</artifactId>
+      <scope>provided</scope>
     </dependency>
 
     <dependency>
@@ -291,6 +304,22 @@
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>
+          <!-- Netty does the same, and does without epoll where the temp folder is read-only. -->
+          <execution>
+            <id>unpack-epoll-library</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>netty-transport-native-epoll</includeArtifactIds>
+              <includes>**/*.so</includes>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+              </fileMappers>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -418,8 +447,47 @@
       <id>native</id>
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
+        <archive.kind>native</archive.kind>
         <quarry.command>${project.build.directory}/${project.build.finalName}-runner</quarry.command>
       </properties>
+    </profile>
+
+    <profile>
+      <id>arm64</id>
+      <activation>
+        <os>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <rocksdb.library>librocksdbjni-linux-aarch64.so</rocksdb.library>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>archive</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/${archive.kind}.xml</descriptor>
+              </descriptors>
+              <attach>false</attach>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

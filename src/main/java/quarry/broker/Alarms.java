@@ -82,10 +82,6 @@ public final class Alarms {
         return raised.contains(resource);
     }
 
-    synchronized int count() {
-        return raised.size();
-    }
-
     private void describe() {
         List<String> all = Stream.concat(raised.stream(), elsewhere.stream())
                 .distinct()

@@ -10,6 +10,7 @@ import quarry.broker.report.ClientInfo;
 import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;
 import quarry.broker.report.NodeReport;
+import quarry.broker.report.Reading;
 import quarry.cluster.Cluster;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
@@ -147,11 +148,13 @@ public final class Broker {
                 .map(Survey.Findings::connections);
     }
 
+    /** For any thread. Completes on some event loop. */
+    public Future<Reading> read() {
+        return Meters.readAll(node);
+    }
+
     /** This node's. For any thread. */
     public long total(Metric metric) {
-        if (metric == Metric.ALARMS) {
-            return node.alarms.count();
-        }
         return node.loops.all().stream()
                 .mapToLong(loop -> loop.counters.get(metric))
                 .sum();

@@ -49,7 +49,7 @@ public final class Channel {
         this.session = session;
         this.number = number;
         this.listener = listener;
-        this.counters = new Counters(session.shard.counters, Counters.Retention.RATE);
+        this.counters = new Counters(session.shard.counters, session.protocol.counters, Counters.Retention.RATE);
         this.receiver = new Receiver(this);
         this.publisher = new Publisher(this, receiver);
     }

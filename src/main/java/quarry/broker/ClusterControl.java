@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import quarry.cluster.ClusterException;
 import quarry.cluster.ClusterStatus;
+import quarry.cluster.Replication;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.topology.Change;
@@ -45,6 +46,10 @@ public final class ClusterControl {
 
     public boolean isInTouch(String name) {
         return member.peers.isInTouch(name);
+    }
+
+    public Replication replication() {
+        return member.cluster.replication();
     }
 
     public boolean isDrained(String name) {

@@ -38,6 +38,7 @@ final class Counters {
 
     private final long[] values = new long[METRICS];
     private final @Nullable Counters total;
+    private final @Nullable Counters ofProtocol;
     private final Retention retention;
 
     /** Replaced, never changed. What does not change gets no new sample, so idle things cost next to nothing. */
@@ -47,7 +48,13 @@ final class Counters {
 
     /** Everything counted here also counts towards {@code total}. */
     Counters(@Nullable Counters total, Retention retention) {
+        this(total, null, retention);
+    }
+
+    /** A channel's counts have a second total, which cuts across the vhosts. */
+    Counters(@Nullable Counters total, @Nullable Counters ofProtocol, Retention retention) {
         this.total = total;
+        this.ofProtocol = ofProtocol;
         this.retention = retention;
     }
 
@@ -55,6 +62,9 @@ final class Counters {
         for (Counters level = this; level != null && amount != 0; level = level.total) {
             level.values[metric.ordinal()] += amount;
             level.current = null;
+        }
+        if (ofProtocol != null) {
+            ofProtocol.add(metric, amount);
         }
     }
 
@@ -89,7 +99,7 @@ final class Counters {
         samples = kept;
     }
 
-    private History.Sample current() {
+    History.Sample current() {
         if (current == null) {
             current = History.Sample.of(0, values);
         }

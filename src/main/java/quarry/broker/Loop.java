@@ -29,6 +29,7 @@ public final class Loop {
     private static final int MAX_GENERATIONS_PER_TURN = 12;
 
     final Counters counters = new Counters(null, Counters.Retention.LONG);
+    final Meters meters = new Meters(this);
 
     private final int index;
     private final EventLoop thread;

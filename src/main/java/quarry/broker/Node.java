@@ -52,6 +52,7 @@ final class Node {
         this.definitions = new Definitions(this);
         this.arrangement = arranger.apply(this);
         all.forEach(loop -> loop.execute(() -> new Sampler(loop, loop.counters::sample)));
+        all.forEach(loop -> loop.execute(loop.meters::probeLag));
     }
 
     Schema<QueueHandle> schema() {

@@ -245,6 +245,7 @@ public final class Publisher {
             }
         }
         receivedCount++;
+        session.protocol.messageSizes.record(whole.bodySize());
         routedCount += route.size();
         if (session.shard.isTracing()) {
             Firehose.published(channel, whole, route.stream().map(parcel -> parcel.queue));
@@ -269,6 +270,7 @@ public final class Publisher {
         if (exchange != counted) {
             count(Metric.RECEIVED, receivedCount);
             count(Metric.ROUTED, routedCount);
+            counters.add(Metric.RECEIVED_TO_CONFIRM, isConfirming() ? receivedCount : 0);
             receivedCount = 0;
             routedCount = 0;
             counted = exchange;

@@ -44,6 +44,7 @@ public final class Session {
     final Loop loop;
     final ConnectionReport.Identity identity;
     final PublishCredit credit;
+    final Meters.OfProtocol protocol;
 
     private final Node node;
     private final @Nullable ClientInfo client;
@@ -75,6 +76,7 @@ public final class Session {
                 user,
                 sessions.nextId());
         this.credit = new PublishCredit(node, sessions, listener);
+        this.protocol = loop.meters.protocolOf(client);
         this.declarations = new Declarations(this);
         this.openedAtMillis = loop.nowMillis();
         if (client != null) {

@@ -35,6 +35,8 @@ public interface Cluster {
     /** Asks every member, and waits only a moment for those that do not answer. */
     CompletableFuture<ClusterStatus> status();
 
+    Replication replication();
+
     /** Completes when the node, which must be running, is a member of its groups. */
     CompletableFuture<Void> addNode(String name, String address);
 

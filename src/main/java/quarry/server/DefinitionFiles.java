@@ -25,9 +25,8 @@ final class DefinitionFiles {
     private DefinitionFiles() {}
 
     /** Blocks while it reads. */
-    static Future<?> apply(Path path, Settings settings, Broker broker) {
-        User defaultUser = User.withPassword(
-                settings.defaultUser(), settings.defaultPass(), List.of(User.Role.ADMINISTRATOR.tag()));
+    static Future<?> apply(Path path, DefaultLogin login, Broker broker) {
+        User defaultUser = User.withPassword(login.user(), login.password(), List.of(User.Role.ADMINISTRATOR.tag()));
         try {
             return StartupImport.prepare(Source.readAll(path), defaultUser, broker.schema())
                     .<Future<?>>map(prepared -> apply(prepared, path, broker))

@@ -1,6 +1,7 @@
 package quarry.server;
 
-import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.prometheus.client.CollectorRegistry;
 import io.quarkus.runtime.ShutdownEvent;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -19,6 +20,7 @@ import quarry.broker.BrokerSettings;
 import quarry.cluster.ratis.RatisCluster;
 import quarry.management.BackupResource;
 import quarry.management.HttpApi;
+import quarry.prometheus.NodeCollector;
 import quarry.store.StoreException;
 import quarry.store.rocks.RocksStore;
 
@@ -42,7 +44,7 @@ final class Node {
 
     private final Settings settings;
     private final Vertx vertx;
-    private final MeterRegistry registry;
+    private final CollectorRegistry registry;
     private final Ports ports;
     private final HttpApi api;
     private final BackupResource backup;
@@ -51,10 +53,17 @@ final class Node {
     private volatile State state = State.STARTING;
     private volatile @Nullable Broker serving;
 
-    Node(Settings settings, Vertx vertx, MeterRegistry registry, Ports ports, HttpApi api, BackupResource backup) {
+    @SuppressWarnings("deprecation") // It is the registry that Quarkus serves.
+    Node(
+            Settings settings,
+            Vertx vertx,
+            PrometheusMeterRegistry registry,
+            Ports ports,
+            HttpApi api,
+            BackupResource backup) {
         this.settings = settings;
         this.vertx = vertx;
-        this.registry = registry;
+        this.registry = registry.getPrometheusRegistry();
         this.ports = ports;
         this.api = api;
         this.backup = backup;
@@ -77,52 +86,57 @@ final class Node {
         if (state != State.STARTING) {
             return false;
         }
-        BrokerSettings brokerSettings = brokerSettings();
+        DefaultLogin login = DefaultLogin.of(settings);
+        BrokerSettings brokerSettings = brokerSettings(login);
         try {
             Clustering.start(settings, vertx, Node::halt)
-                    .ifPresentOrElse(cluster -> startMember(cluster, brokerSettings), () -> startAlone(brokerSettings));
+                    .ifPresentOrElse(
+                            cluster -> startMember(cluster, brokerSettings, login),
+                            () -> startAlone(brokerSettings, login));
             return true;
         } catch (CancellationException stopped) {
             return false;
         }
     }
 
-    private void startAlone(BrokerSettings brokerSettings) {
+    private void startAlone(BrokerSettings brokerSettings, DefaultLogin login) {
         RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
         stopSteps.push(store::close);
         backup.open(store.backups());
-        serve(await(Broker.start(vertx, store, brokerSettings)), store);
+        serve(await(Broker.start(vertx, store, brokerSettings)), store, login);
     }
 
-    private void startMember(RatisCluster cluster, BrokerSettings brokerSettings) {
+    private void startMember(RatisCluster cluster, BrokerSettings brokerSettings, DefaultLogin login) {
         stopSteps.push(cluster::close);
         state = State.JOINING;
         RocksStore store = awaitUnlessStopped(cluster.store());
         backup.open(cluster.backups());
         Future<Broker> joined = Broker.start(vertx, store, brokerSettings, cluster, settings.queuePlacement());
-        serve(awaitUnlessStopped(joined.toCompletionStage().toCompletableFuture()), store);
+        serve(awaitUnlessStopped(joined.toCompletionStage().toCompletableFuture()), store, login);
     }
 
-    private BrokerSettings brokerSettings() {
+    private BrokerSettings brokerSettings(DefaultLogin login) {
         long messageMemory = settings.messageMemory()
                 .orElse(Math.min(
                         MAX_DEFAULT_MESSAGE_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 8));
         // Definitions may bring users of their own, so they decide whether the default user is wanted.
-        String defaultUser = settings.definitions().isPresent() ? null : settings.defaultUser();
+        String defaultUser = settings.definitions().isPresent() ? null : login.user();
         return new BrokerSettings(
                 settings.nodeName().orElse(DEFAULT_NAME),
                 defaultUser,
-                settings.defaultPass(),
+                login.password(),
                 messageMemory,
                 PluginFolder.load(settings.pluginsDir()));
     }
 
-    private void serve(Broker broker, RocksStore store) {
+    private void serve(Broker broker, RocksStore store, DefaultLogin login) {
         stopSteps.push(() -> await(broker.stop()));
-        settings.definitions().ifPresent(path -> await(DefinitionFiles.apply(path, settings, broker)));
+        settings.definitions().ifPresent(path -> await(DefinitionFiles.apply(path, login, broker)));
+        login.announceOrDiscard(broker.schema().accounts());
 
         stopSteps.push(new ResourceMonitor(broker.alarms(), settings.dataDir(), settings.diskFreeLimit())::close);
-        new NodeMeters(registry).register(broker, store);
+        stopSteps.push(new NodeCollector(broker, store, ports, settings.metricsQueues())
+                .<NodeCollector>register(registry)::close);
 
         // Before the ports, so that whoever finds one of them open also finds the API.
         api.open(broker);

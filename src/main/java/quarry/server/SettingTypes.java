@@ -44,6 +44,24 @@ public final class SettingTypes {
         }
     }
 
+    public static final class QueueCount implements Converter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            return wholeNumber(text, 0, 1_000_000);
+        }
+    }
+
+    /** Spelled exactly, because it becomes part of a property's name. */
+    public static final class LogFormat implements Converter<String> {
+        @Override
+        public String convert(String text) {
+            if (!text.equals("text") && !text.equals("json")) {
+                throw refusal("text or json", text);
+            }
+            return text;
+        }
+    }
+
     /** Bytes, or a number of KiB, MiB or GiB, spelled as the JVM, Docker or Kubernetes would. */
     public static final class ByteSize implements Converter<Long> {
         private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,17}) ?(?:([KMG])I?)?B?");

@@ -7,6 +7,7 @@ import static quarry.blackbox.Client.eventually;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Reads the Prometheus metrics of a broker, at the address that its latest start logged. */
@@ -19,24 +20,35 @@ final class Metrics {
         this.broker = broker;
     }
 
-    long read(String name) throws IOException {
-        String address = ADDRESS.matcher(String.join("\n", broker.log()))
+    String address() throws IOException {
+        return ADDRESS.matcher(String.join("\n", broker.log()))
                 .results()
                 .reduce((earlier, later) -> later)
                 .orElseThrow(() -> new AssertionError("the broker has not logged its start"))
                 .group(1);
+    }
+
+    /** The lines of a name's series that have each of the labels, which are given as {@code name="value"}. */
+    List<String> series(String name, String... labels) throws IOException {
         try (InputStream page =
-                URI.create("http://" + address + "/metrics").toURL().openStream()) {
+                URI.create("http://" + address() + "/metrics").toURL().openStream()) {
             return new String(page.readAllBytes(), UTF_8)
                     .lines()
-                    .filter(line -> line.startsWith(name + " "))
-                    .map(line -> (long) Double.parseDouble(line.substring(name.length())))
-                    .findFirst()
-                    .orElseThrow(() -> new AssertionError("no metric " + name));
+                    .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+                    .filter(line -> List.of(labels).stream().allMatch(line::contains))
+                    .toList();
         }
     }
 
-    void await(String name, long expected) {
-        eventually().untilAsserted(() -> assertThat(read(name)).as(name).isEqualTo(expected));
+    /** The sum of those series. */
+    long read(String name, String... labels) throws IOException {
+        return series(name, labels).stream()
+                .map(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .reduce(Long::sum)
+                .orElseThrow(() -> new AssertionError("no metric " + name + List.of(labels)));
+    }
+
+    void await(String name, long expected, String... labels) {
+        eventually().untilAsserted(() -> assertThat(read(name, labels)).as(name).isEqualTo(expected));
     }
 }

@@ -74,8 +74,7 @@ class NodeTest {
     void everyMetricOfTheBrokerIsExported() {
         String metrics = fetch("/metrics").asString();
         assertThat(Metric.values())
-                .allSatisfy(metric -> assertThat(metrics)
-                        .contains("\n" + metric.metricName().replace('.', '_'), metric.description()));
+                .allSatisfy(metric -> assertThat(metrics).contains("\n" + metric.metricName(), metric.description()));
     }
 
     @Test
@@ -146,9 +145,9 @@ class NodeTest {
         return fetch("/metrics")
                 .asString()
                 .lines()
-                .filter(line -> line.startsWith(name + " "))
-                .mapToDouble(line -> Double.parseDouble(line.substring(name.length())))
-                .findAny()
+                .filter(line -> line.matches(name + "[ {].*"))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .reduce(Double::sum)
                 .orElseThrow(() -> new AssertionError("no metric " + name));
     }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatException;
 import static quarry.server.ServeProcess.QUARRY;
 import static quarry.server.ServeProcess.serve;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
@@ -41,6 +43,17 @@ class ServeIT {
                     .satisfiesExactly(
                             line -> assertThat(line).contains("Quarry is listening"),
                             line -> assertThat(line).endsWith("Quarry has stopped"));
+        }
+    }
+
+    @Test
+    void logCanBeJson() throws Exception {
+        try (ServeProcess broker = serve(folder, Map.of("QUARRY_LOG_FORMAT", "json"))) {
+            broker.awaitListening();
+
+            JsonNode line = new ObjectMapper().readTree(broker.output().get(0));
+            assertThat(line.path("level").asText()).isEqualTo("INFO");
+            assertThat(line.path("message").asText()).startsWith("Quarry is listening");
         }
     }
 

@@ -37,7 +37,7 @@ public record History(List<Sample> samples, Sample now) {
             return Arrays.equals(values, other.values);
         }
 
-        private static Sample sum(long atMillis, List<Sample> parts) {
+        static Sample sum(long atMillis, List<Sample> parts) {
             long[] sums = new long[Metric.values().length];
             for (Sample part : parts) {
                 for (int i = 0; i < Math.min(part.values.length, sums.length); i++) {

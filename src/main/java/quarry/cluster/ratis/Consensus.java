@@ -21,6 +21,8 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import quarry.cluster.ClusterException;
+import quarry.cluster.Replication;
+import quarry.meter.Histogram;
 
 /** One run of a Ratis server that has one group. For any thread; what submits to Ratis may have to wait. */
 final class Consensus implements AutoCloseable {
@@ -35,12 +37,14 @@ final class Consensus implements AutoCloseable {
 
     private final RaftServer.Division division;
     private final RaftGroupId groupId;
+    private final Histogram commitTimes;
     private final ClientId clientId = ClientId.randomId();
     private volatile CompletableFuture<?> reconfiguration = CompletableFuture.completedFuture(0);
 
     Consensus(Member member, GroupData data, LogFiles files, Runnable onRoleChange) throws IOException {
         group = data.group;
         groupId = files.groupId();
+        commitTimes = member.commitTimes;
         machine = new GroupMachine(member, data, onRoleChange);
         followers = new Followers(member.id);
         RaftProperties properties = RaftTuning.properties(
@@ -114,6 +118,18 @@ final class Consensus implements AutoCloseable {
         return new Report.Lead(group, term(), replicas, current, settledAt, logBytes);
     }
 
+    Replication.Replica describe(long logBytes) {
+        long committed = log().getLastCommittedIndex();
+        Replication.Lead lead = null;
+        if (isReadyLeader()) {
+            Report.Lead led = describeLead(logBytes);
+            lead = new Replication.Lead(
+                    led.replicas().size(), led.current().size(), followers.entriesBehind(committed));
+        }
+        return new Replication.Replica(
+                group, term(), leader().isPresent(), committed, machine.appliedIndex(), logBytes, lead);
+    }
+
     /** Gives the entry's index once it is applied here. Going through the server would cost a change of thread. */
     CompletableFuture<Long> submit(Entry entry) {
         RaftClientRequest request = RaftClientRequest.newBuilder()
@@ -124,7 +140,14 @@ final class Consensus implements AutoCloseable {
                 .setMessage(Message.valueOf(entry.encode()))
                 .setType(RaftClientRequest.writeRequestType())
                 .build();
-        return outcomeOf(() -> ((RaftClientAsynchronousProtocol) division).submitClientRequestAsync(request));
+        long startNanos = System.nanoTime();
+        return outcomeOf(() -> ((RaftClientAsynchronousProtocol) division).submitClientRequestAsync(request))
+                .thenApply(index -> {
+                    synchronized (commitTimes) {
+                        commitTimes.record(System.nanoTime() - startNanos);
+                    }
+                    return index;
+                });
     }
 
     /** Gives an index that no entry was committed beyond at the time of the call. */

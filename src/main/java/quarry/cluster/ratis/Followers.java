@@ -2,11 +2,13 @@ package quarry.cluster.ratis;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftConfiguration;
@@ -71,6 +73,17 @@ final class Followers {
         confirmations.removeIf(waiting -> waiting.done.isDone()
                 || (majorityConfirmedSince(waiting.sinceNanos, waiting.voters)
                         && waiting.done.complete(waiting.sinceNanos)));
+    }
+
+    /** By the node's name. */
+    Map<String, Long> entriesBehind(long committedIndex) {
+        return all.stream()
+                .collect(Collectors.toMap(
+                        follower -> follower.id.name(),
+                        follower -> Math.max(
+                                0,
+                                committedIndex - follower.appender.getFollower().getMatchIndex()),
+                        Math::min));
     }
 
     /** Whether a follower still needs the entry, and may ask for a log of that many bytes to be kept. */

@@ -191,6 +191,7 @@ final class GroupMachine extends BaseStateMachine {
 
     @Override
     public void notifyLeaderReady() {
+        member.electionsWon.incrementAndGet();
         onRoleChange.run();
     }
 

@@ -7,11 +7,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import quarry.cluster.ClusterException;
 import quarry.cluster.DefinitionsLog;
 import quarry.cluster.Leadership;
 import quarry.cluster.link.Calls;
+import quarry.meter.Histogram;
 import quarry.store.StoreException;
 import quarry.store.rocks.MemberStore;
 
@@ -26,6 +28,10 @@ final class Member {
     final DefinitionsLog definitions;
     final Leadership leadership;
     final CompletableFuture<Void> joined = new CompletableFuture<>();
+    final AtomicLong electionsWon = new AtomicLong();
+
+    /** Several groups record here, each while it holds the histogram's lock. */
+    final Histogram commitTimes = Histogram.ofNanos();
 
     /** Rung when the roster or a configuration has changed. */
     final Bell watchBell = new Bell();

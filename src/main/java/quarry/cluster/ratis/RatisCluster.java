@@ -15,6 +15,7 @@ import quarry.cluster.ClusterStatus;
 import quarry.cluster.DefinitionsLog;
 import quarry.cluster.Leadership;
 import quarry.cluster.Links;
+import quarry.cluster.Replication;
 import quarry.cluster.link.Address;
 import quarry.cluster.link.Calls;
 import quarry.cluster.ratis.Report.Standing;
@@ -187,6 +188,11 @@ public final class RatisCluster implements Cluster, AutoCloseable {
     @Override
     public CompletableFuture<ClusterStatus> status() {
         return peers.survey().thenApply(survey -> survey.status(peers.roster()));
+    }
+
+    @Override
+    public Replication replication() {
+        return running().replicas.replication();
     }
 
     @Override

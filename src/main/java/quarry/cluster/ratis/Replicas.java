@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntConsumer;
 import quarry.cluster.ClusterException;
+import quarry.cluster.Replication;
 
 /** The replicas on this node, each with its steward. For any thread. */
 final class Replicas {
@@ -76,6 +77,13 @@ final class Replicas {
                     .ifPresent(consensus -> leads.add(consensus.describeLead(replica.files.bytes())));
         }
         return leads;
+    }
+
+    Replication replication() {
+        List<Replication.Replica> running = all().stream()
+                .flatMap(replica -> replica.consensus().map(run -> run.describe(replica.files.bytes())).stream())
+                .toList();
+        return new Replication(member.electionsWon.get(), member.commitTimes.copy(), running);
     }
 
     /** Call it once the member is stopping. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
@@ -78,6 +79,19 @@ final class Database implements StoreReader, AutoCloseable {
     long fileBytes(Family family) throws RocksDBException {
         return rocks.getLongProperty(handle(family), "rocksdb.live-sst-files-size")
                 + rocks.getLongProperty(handle(family), "rocksdb.live-blob-file-size");
+    }
+
+    long pendingCompactionBytes() throws RocksDBException {
+        return rocks.getAggregatedLongProperty("rocksdb.estimate-pending-compaction-bytes");
+    }
+
+    long stallCount() throws RocksDBException {
+        long count = 0;
+        for (ColumnFamilyHandle family : handles) {
+            Map<String, String> stalls = rocks.getMapProperty(family, "rocksdb.cf-write-stall-stats");
+            count += Long.parseLong(stalls.get("total-delays")) + Long.parseLong(stalls.get("total-stops"));
+        }
+        return count;
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
+import quarry.meter.Histogram;
 import quarry.store.Batch;
 import quarry.store.Family;
 import quarry.store.StoreException;
@@ -38,6 +39,7 @@ final class GroupCommitter implements Runnable {
     final AtomicLong commits = new AtomicLong();
     final AtomicLong syncs = new AtomicLong();
     final AtomicLong writtenBytes = new AtomicLong();
+    final Histogram syncTimes = Histogram.ofNanos();
 
     GroupCommitter(Database database, Reclaimer reclaimer, Consumer<StoreException> onFailure) {
         this.database = database;
@@ -84,6 +86,7 @@ final class GroupCommitter implements Runnable {
         if (spilled.count() > 0) {
             spilled = write(spilled, unlogged);
         }
+        long startNanos = System.nanoTime();
         if (logged.count() > 0) {
             logged = write(logged, sync ? synced : unsynced);
         } else if (sync && hasUnsyncedWrites) {
@@ -95,6 +98,7 @@ final class GroupCommitter implements Runnable {
         commits.incrementAndGet();
         if (sync) {
             syncs.incrementAndGet();
+            syncTimes.record(System.nanoTime() - startNanos);
         }
     }
 

@@ -160,6 +160,7 @@ public final class MemberStore implements AutoCloseable {
                     all.put(recordKey(group), record);
                 }
                 database.rocks().write(unlogged, all);
+                local.countCommit(all.getDataSize());
                 return true;
             }
         });

@@ -164,9 +164,26 @@ public final class RocksStore implements Store, AutoCloseable {
         return checkpoints;
     }
 
+    /** For a write that did not go through {@link #write}. */
+    void countCommit(long bytes) {
+        committer.commits.incrementAndGet();
+        committer.writtenBytes.addAndGet(bytes);
+    }
+
+    /** The store must stay open during the call. */
     public StoreStatistics statistics() {
-        return new StoreStatistics(
-                committer.commits.get(), committer.syncs.get(), committer.writtenBytes.get(), reclaimer.diskBytes());
+        try {
+            return new StoreStatistics(
+                    committer.commits.get(),
+                    committer.syncs.get(),
+                    committer.writtenBytes.get(),
+                    committer.syncTimes.copy(),
+                    database.stallCount(),
+                    reclaimer.diskBytes(),
+                    database.pendingCompactionBytes());
+        } catch (RocksDBException e) {
+            throw database.failure("read", e);
+        }
     }
 
     /** Writes and syncs all that was submitted, then closes the files. */

@@ -1,4 +1,13 @@
 package quarry.store.rocks;
 
-/** Totals since the start, and the present size of the store's files. */
-public record StoreStatistics(long commits, long syncs, long writtenBytes, long diskBytes) {}
+import quarry.meter.Histogram;
+
+/** Totals since the start, and the present state of the store's files. */
+public record StoreStatistics(
+        long commits,
+        long syncs,
+        long writtenBytes,
+        Histogram syncTimes,
+        long stalls,
+        long diskBytes,
+        long pendingCompactionBytes) {}

@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: quarry
+    folder: Quarry
+    type: file
+    options:
+      path: /var/lib/grafana/dashboards/quarry

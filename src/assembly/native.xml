@@ -1,0 +1,23 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>linux-${os.arch}</id>
+  <formats>
+    <format>dir</format>
+    <format>tar.gz</format>
+  </formats>
+  <componentDescriptors>
+    <componentDescriptor>manual.xml</componentDescriptor>
+  </componentDescriptors>
+  <files>
+    <file>
+      <source>${project.build.directory}/${project.build.finalName}-runner</source>
+      <outputDirectory>bin</outputDirectory>
+      <destName>quarry</destName>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/${rocksdb.library}</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+</assembly>
