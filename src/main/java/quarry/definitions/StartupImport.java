@@ -33,9 +33,7 @@ public final class StartupImport {
         }
         Draft draft = Draft.of(files, null, schema);
         List<Change> first = new ArrayList<>(List.of(new Change.PutGlobalParameter(DIGEST_PARAMETER, digest)));
-        boolean isNew = lastApplied == null
-                && schema.accounts().users().isEmpty()
-                && schema.findVhost(Schema.DEFAULT_VHOST) != null;
+        boolean isNew = !schema.catalog().hadUser() && schema.findVhost(Schema.DEFAULT_VHOST) != null;
         if (isNew && !draft.has(Section.USERS)) {
             first.add(new Change.PutUser(defaultUser));
             first.add(new Change.PutPermission(Permission.full(Schema.DEFAULT_VHOST, defaultUser.name())));

@@ -108,7 +108,8 @@ public final class Catalog {
         return nextQueueId == 0;
     }
 
-    boolean hadUser() {
+    /** Whether there has ever been one, even if all have been deleted since. */
+    public boolean hadUser() {
         return hadUser;
     }
 

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import quarry.topology.Change;
+import quarry.topology.Origin;
 import quarry.topology.User;
 
 class StartupImportTest {
@@ -80,6 +82,16 @@ class StartupImportTest {
         start();
 
         assertThat(names("users")).containsExactly("admin");
+    }
+
+    @Test
+    void aDeletedDefaultUserDoesNotComeBackWithTheFirstFiles() throws IOException {
+        broker.schema.apply(new Change.SetUp("/", GUEST), Origin.SINGLE_NODE);
+        broker.schema.apply(new Change.DeleteUser("guest"), Origin.SINGLE_NODE);
+        Files.writeString(folder.resolve("a.yaml"), "vhosts: [{name: v}]");
+        start();
+
+        assertThat(names("users")).isEmpty();
     }
 
     @Test
