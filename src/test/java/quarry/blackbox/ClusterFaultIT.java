@@ -1,5 +1,6 @@
 package quarry.blackbox;
 
+import org.junit.jupiter.api.AfterEach;
 import static org.assertj.core.api.Assertions.assertThat;
 import static quarry.blackbox.ClusterLoad.NODES;
 import static quarry.blackbox.ClusterProcesses.nameOf;
@@ -24,6 +25,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /**
  * Breaks a cluster under confirmed load, in every way once, or with {@code -Dtrials=long} for 30 minutes.
@@ -31,6 +34,7 @@ import org.junit.jupiter.api.Timeout;
  */
 @BlackBox
 @QuarryOnly
+@EnabledOnOs(OS.LINUX)
 class ClusterFaultIT {
     private static final Duration LENGTH =
             Duration.ofMinutes(Integer.getInteger("minutes", "long".equals(System.getProperty("trials")) ? 30 : 0));
@@ -42,7 +46,7 @@ class ClusterFaultIT {
 
     private enum Fault {
         KILL,
-        KILL_ALL,
+        CUT_POWER_OF_ALL,
         PAUSE,
         ISOLATE,
         CUT_ONE_LINK,
@@ -54,8 +58,18 @@ class ClusterFaultIT {
     private final long seed = Long.getLong("seed", ThreadLocalRandom.current().nextLong());
     private final Random random = new Random(seed);
 
-    @AutoClose
     private final ClusterProcesses cluster = new ClusterProcesses(NODES + 1);
+    private final List<FaultyDisk> disks = IntStream.range(0, NODES)
+            .mapToObj(node -> new FaultyDisk(cluster.node(node)))
+            .toList();
+
+    @AfterEach
+    void stop() throws IOException {
+        cluster.close();
+        for (FaultyDisk disk : disks) {
+            disk.close();
+        }
+    }
 
     @Test
     @Timeout(value = 90, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -93,11 +107,18 @@ class ClusterFaultIT {
         switch (fault) {
             case KILL -> {
                 node.kill();
+                if (random.nextBoolean()) {
+                    disks.get(victim).cutPower(random);
+                }
                 outage();
                 restart(victim);
             }
-            case KILL_ALL -> {
-                IntStream.range(0, NODES).forEach(each -> cluster.node(each).kill());
+            case CUT_POWER_OF_ALL -> {
+                IntStream.range(0, NODES).forEach(each -> cluster.node(each).process().destroyForcibly());
+                for (int each = 0; each < NODES; each++) {
+                    cluster.node(each).process().waitFor();
+                    disks.get(each).cutPower(random);
+                }
                 restart(0, 1, 2);
             }
             case PAUSE -> {

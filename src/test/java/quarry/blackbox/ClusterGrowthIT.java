@@ -44,6 +44,21 @@ class ClusterGrowthIT {
     }
 
     @Test
+    void theLastSurvivorsDataFoundsANewCluster() throws Exception {
+        cluster.start(2);
+        String queue = cluster.client(0).queue("saved");
+        cluster.node(1).kill();
+        cluster.node(0).stop();
+
+        assertThat(BackupIT.restore(cluster.node(0).dataFolder(), cluster.node(2).dataFolder()).status()).isZero();
+        cluster.configure(2, 3);
+        cluster.node(2).set("QUARRY_CLUSTER_PEERS", "n2=" + cluster.addressOf(2));
+        cluster.revive(2);
+
+        assertThat(cluster.client(2).drain(queue)).singleElement().asString().startsWith("saved");
+    }
+
+    @Test
     void nodesWithDifferentSecretsSaySoAndStopWhenTold() throws Exception {
         cluster.configure(0, 2);
         cluster.configure(1, 2);

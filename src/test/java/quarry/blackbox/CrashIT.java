@@ -1,5 +1,6 @@
 package quarry.blackbox;
 
+import org.junit.jupiter.api.AfterEach;
 import static org.assertj.core.api.Assertions.assertThat;
 import static quarry.blackbox.Client.eventually;
 import static quarry.blackbox.Declarations.deadLetteringTo;
@@ -18,10 +19,11 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.OS;
 import quarry.blackbox.LedgerConsumer.Habit;
 
 /**
- * Kills the broker at random moments under confirmed load, with dead letters, delays, retried publishes and transactions
+ * Kills the broker, or on Linux cuts its power, at random moments under confirmed load, with dead letters, delays, retried publishes and transactions
  * under way. {@code -Dseed=N} repeats a run's choices, though not
  * its thread timing, and {@code -Dtrials=long} raises the number of kills.
  */
@@ -65,8 +67,15 @@ class CrashIT {
             new LedgerPublisher(ledger, 7, RETRIED, "", UNIQUE_QUEUES, random.split()).retrying());
     private final List<Relay> relays = new ArrayList<>();
 
-    @AutoClose
     private final BrokerProcess broker = new BrokerProcess();
+    private final FaultyDisk disk = OS.LINUX.isCurrentOs() ? new FaultyDisk(broker) : null;
+
+    @AfterEach
+    void stop() throws IOException {
+        try (disk) {
+            broker.close();
+        }
+    }
 
     @Test
     @Timeout(value = 30, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -79,6 +88,9 @@ class CrashIT {
 
         for (int kill = 0; kill < KILLS; kill++) {
             killUnderLoad(client);
+            if (disk != null && random.nextInt(4) > 0) {
+                disk.cutPower(random);
+            }
             broker.set("QUARRY_MESSAGE_MEMORY", random.nextBoolean() ? "1M" : "64M");
             client = broker.start();
         }

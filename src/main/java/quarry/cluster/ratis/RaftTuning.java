@@ -55,7 +55,8 @@ final class RaftTuning {
         Log.setPurgeGap(properties, 1);
         Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(SEGMENT_BYTES));
         Log.setSegmentCacheNumMax(properties, 1);
-        Log.setPreallocatedSize(properties, SizeInBytes.valueOf(256 * 1024));
+        // A power cut may keep any of the pages that overwrote preallocated ones, but only a prefix of appended ones.
+        Log.setPreallocatedSize(properties, SizeInBytes.valueOf(1));
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(Session.MAX_PART_BYTES + 1024));
         Log.setWriteBufferSize(properties, SizeInBytes.valueOf(Session.MAX_PART_BYTES + 2048));
         return properties;

@@ -59,6 +59,8 @@ record Segment(Path path, long firstIndex, long lastIndex, long bytes) {
         if (!sound || (lastIndex != STILL_OPEN && entries != lastIndex - firstIndex + 1)) {
             throw new DamageException(path + " is damaged at entry " + (firstIndex + entries));
         }
+        // A crash may have left entries in the page cache alone, and Ratis reports all that it finds as stored.
+        MemberFolder.sync(path);
         return entries;
     }
 

@@ -22,10 +22,13 @@ public final class Restore {
 
     private Restore() {}
 
-    /** A refusal or a failure is a {@link StoreException}, and leaves no data in the folder. */
+    /**
+     * Takes an archive, or the data folder of a stopped node whose cluster is lost. A refusal or a failure is a
+     * {@link StoreException}, and leaves no data in the folder.
+     */
     public static void run(Path archive, Path dataFolder) {
-        if (!Files.isRegularFile(archive) || !Files.isReadable(archive)) {
-            throw new StoreException("there is no readable file " + archive);
+        if (!Files.isReadable(Files.isDirectory(archive) ? archive.resolve(DataFolder.IDENTITY) : archive)) {
+            throw new StoreException("there is no readable file " + archive + ", and no data folder of that name");
         }
         try {
             requireEmpty(dataFolder);
@@ -48,16 +51,34 @@ public final class Restore {
         }
     }
 
+    private static void unpack(Path archive, Path draft) throws IOException {
+        Archive.unpack(archive, draft);
+        // Refuses a newer format.
+        try (DataFolder unpacked = DataFolder.claim(draft)) {
+            unpacked.markAlone();
+        }
+    }
+
+    /** A member's copy stays a member's, because only a cluster's start checks that it has all groups whole. */
+    private static void copy(Path stopped, Path draft) throws IOException {
+        try (DataFolder source = DataFolder.claim(stopped)) {
+            for (String name : FileTrees.namesIn(source.database())) {
+                Files.copy(source.database().resolve(name), draft.resolve(DataFolder.DATABASE).resolve(name));
+            }
+            Files.copy(stopped.resolve(DataFolder.IDENTITY), draft.resolve(DataFolder.IDENTITY));
+        }
+    }
+
     private static void restore(Path archive, Path dataFolder) throws IOException {
         Path draft = dataFolder.resolve(DRAFT);
         FileTrees.delete(draft);
         try {
             // Makes the store's folder, with its permissions.
             DataFolder.claim(draft).close();
-            Archive.unpack(archive, draft);
-            // Refuses a newer format.
-            try (DataFolder unpacked = DataFolder.claim(draft)) {
-                unpacked.markAlone();
+            if (Files.isDirectory(archive)) {
+                copy(archive, draft);
+            } else {
+                unpack(archive, draft);
             }
             Files.createFile(draft.resolve(MARKER));
             for (Path path : FileTrees.deepestFirst(draft)) {

@@ -1,0 +1,99 @@
+package quarry.blackbox;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.random.RandomGenerator;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.ByteOrder;
+import java.io.RandomAccessFile;
+
+/**
+ * The disk under a broker's data folder, which can lose its power or fail. A killed process leaves its writes in the
+ * page cache, so a preloaded library notes which of them no sync has covered. Names and lengths that were cut persist
+ * at once, as on a file system that journals them.
+ */
+final class FaultyDisk implements AutoCloseable {
+    private static final Path LIBRARY = compile();
+
+    private record Overwrite(long offset, byte[] former) {}
+
+    private final Path notes;
+
+    /** It is in use from the broker's next start. */
+    FaultyDisk(BrokerProcess broker) {
+        notes = Path.of(broker.dataFolder() + "-unsynced");
+        assertThat(notes.toFile().mkdir()).isTrue();
+        broker.set("LD_PRELOAD", LIBRARY);
+        broker.set("FAULTY_DISK_FOLDER", broker.dataFolder() + "/");
+        broker.set("FAULTY_DISK_NOTES", notes);
+    }
+
+    private static Path compile() {
+        Path library = Path.of("target", "faulty-disk.so").toAbsolutePath();
+        try {
+            Process compiler = new ProcessBuilder(
+                            "cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-o", library.toString(), "src/test/c/faulty-disk.c")
+                    .redirectErrorStream(true)
+                    .start();
+            String complaints = new String(compiler.getInputStream().readAllBytes(), UTF_8);
+            assertThat(compiler.onExit().join().exitValue()).as(complaints).isZero();
+            return library;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** One of {@code fail-writes}, {@code fail-syncs} and {@code ignore-syncs}. It lasts until the power is cut. */
+    void turnOn(String behaviour) throws IOException {
+        Files.createFile(notes.resolve(behaviour));
+    }
+
+    /** For a broker that is dead. Each file keeps none of what was not synced, or the beginning of it. */
+    void cutPower(RandomGenerator random) throws IOException {
+        for (File undo : notes.toFile().listFiles((folder, name) -> name.endsWith(".undo"))) {
+            File link = new File(undo.getPath().replace(".undo", ".file"));
+            ByteBuffer note = ByteBuffer.wrap(Files.readAllBytes(undo.toPath())).order(ByteOrder.nativeOrder());
+            if (link.exists() && note.hasRemaining()) {
+                try (var file = new RandomAccessFile(link, "rw")) {
+                    undo(file, note, random.nextBoolean() ? 0 : random.nextDouble());
+                }
+            }
+        }
+        forget();
+    }
+
+    private static void undo(RandomAccessFile file, ByteBuffer note, double keptShare) throws IOException {
+        long syncedSize = Math.min(note.getLong(), file.length());
+        long size = syncedSize + (long) (keptShare * (file.length() - syncedSize));
+        var overwrites = new ArrayDeque<Overwrite>();
+        while (note.remaining() >= 2 * Long.BYTES) {
+            long offset = note.getLong();
+            byte[] former = new byte[(int) Math.min(note.getLong(), note.remaining())];
+            note.get(former);
+            overwrites.push(new Overwrite(offset, former));
+        }
+        for (Overwrite overwrite : overwrites) {
+            file.seek(overwrite.offset);
+            file.write(overwrite.former);
+        }
+        file.setLength(size);
+    }
+
+    private void forget() throws IOException {
+        for (File note : notes.toFile().listFiles()) {
+            Files.delete(note.toPath());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        forget();
+        Files.delete(notes);
+    }
+}
