@@ -17,7 +17,10 @@ final class RestoreCommand implements Callable<Integer> {
     @Spec
     private CommandSpec command;
 
-    @Parameters(paramLabel = "FILE", description = "An archive from 'quarry ctl backup', or the data folder of a stopped node whose cluster is lost.")
+    @Parameters(
+            paramLabel = "FILE",
+            description =
+                    "An archive from 'quarry ctl backup', or the data folder of a stopped node whose cluster is lost.")
     private Path archive;
 
     @Option(

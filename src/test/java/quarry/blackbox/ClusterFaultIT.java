@@ -1,6 +1,5 @@
 package quarry.blackbox;
 
-import org.junit.jupiter.api.AfterEach;
 import static org.assertj.core.api.Assertions.assertThat;
 import static quarry.blackbox.ClusterLoad.NODES;
 import static quarry.blackbox.ClusterProcesses.nameOf;
@@ -22,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -114,7 +113,8 @@ class ClusterFaultIT {
                 restart(victim);
             }
             case CUT_POWER_OF_ALL -> {
-                IntStream.range(0, NODES).forEach(each -> cluster.node(each).process().destroyForcibly());
+                IntStream.range(0, NODES)
+                        .forEach(each -> cluster.node(each).process().destroyForcibly());
                 for (int each = 0; each < NODES; each++) {
                     cluster.node(each).process().waitFor();
                     disks.get(each).cutPower(random);

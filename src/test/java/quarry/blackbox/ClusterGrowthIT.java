@@ -50,7 +50,10 @@ class ClusterGrowthIT {
         cluster.node(1).kill();
         cluster.node(0).stop();
 
-        assertThat(BackupIT.restore(cluster.node(0).dataFolder(), cluster.node(2).dataFolder()).status()).isZero();
+        assertThat(BackupIT.restore(
+                                cluster.node(0).dataFolder(), cluster.node(2).dataFolder())
+                        .status())
+                .isZero();
         cluster.configure(2, 3);
         cluster.node(2).set("QUARRY_CLUSTER_PEERS", "n2=" + cluster.addressOf(2));
         cluster.revive(2);

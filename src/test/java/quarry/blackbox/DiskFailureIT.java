@@ -1,16 +1,17 @@
 package quarry.blackbox;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A single node whose disk fails, lies, or loses its power right after an answer. */
 @BlackBox
@@ -77,7 +78,10 @@ class DiskFailureIT {
 
         assertThat(broker.process().onExit()).succeedsWithin(Client.PATIENCE);
         assertThat(broker.process().exitValue()).isOne();
-        assertThat(broker.log()).last().asString().contains(broker.dataFolder().resolve("store").toString(), cause);
+        assertThat(broker.log())
+                .last()
+                .asString()
+                .contains(broker.dataFolder().resolve("store").toString(), cause);
         disk.cutPower(WORST_CASE);
         assertThat(broker.start().drain(queue)).singleElement().asString().startsWith("before");
     }

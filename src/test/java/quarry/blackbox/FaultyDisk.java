@@ -1,17 +1,18 @@
 package quarry.blackbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.random.RandomGenerator;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.ByteOrder;
-import java.io.RandomAccessFile;
 
 /**
  * The disk under a broker's data folder, which can lose its power or fail. A killed process leaves its writes in the
@@ -38,7 +39,15 @@ final class FaultyDisk implements AutoCloseable {
         Path library = Path.of("target", "faulty-disk.so").toAbsolutePath();
         try {
             Process compiler = new ProcessBuilder(
-                            "cc", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-o", library.toString(), "src/test/c/faulty-disk.c")
+                            "cc",
+                            "-Wall",
+                            "-Wextra",
+                            "-Werror",
+                            "-shared",
+                            "-fPIC",
+                            "-o",
+                            library.toString(),
+                            "src/test/c/faulty-disk.c")
                     .redirectErrorStream(true)
                     .start();
             String complaints = new String(compiler.getInputStream().readAllBytes(), UTF_8);

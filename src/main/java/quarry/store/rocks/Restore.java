@@ -63,7 +63,9 @@ public final class Restore {
     private static void copy(Path stopped, Path draft) throws IOException {
         try (DataFolder source = DataFolder.claim(stopped)) {
             for (String name : FileTrees.namesIn(source.database())) {
-                Files.copy(source.database().resolve(name), draft.resolve(DataFolder.DATABASE).resolve(name));
+                Files.copy(
+                        source.database().resolve(name),
+                        draft.resolve(DataFolder.DATABASE).resolve(name));
             }
             Files.copy(stopped.resolve(DataFolder.IDENTITY), draft.resolve(DataFolder.IDENTITY));
         }
