@@ -89,6 +89,12 @@ final class Access {
         }
     }
 
+    /** What it takes to bind to everything in the firehose's exchange. */
+    void checkMayTrace(Exchange<?> firehose) {
+        checkExchange(Right.READ, firehose.name());
+        checkKey(Right.READ, firehose, ShortString.of("#"));
+    }
+
     void checkUserId(ShortString claimed) {
         if (!claimed.toString().equals(user.name()) && !user.mayImpersonate()) {
             throw BrokerException.preconditionFailed(

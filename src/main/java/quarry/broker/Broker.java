@@ -144,7 +144,7 @@ public final class Broker {
     public Future<List<ConnectionReport>> closeConnections(
             @Nullable String name, @Nullable String user, String reason) {
         return node.arrangement
-                .survey(new Survey(Survey.Subject.CONNECTIONS, null, name, user, reason))
+                .survey(new Survey(Survey.Subject.CONNECTIONS, null, name, user, reason, null))
                 .map(Survey.Findings::connections);
     }
 

@@ -32,6 +32,7 @@ import quarry.broker.report.ConsumerReport;
 import quarry.broker.report.History;
 import quarry.broker.report.NodeReport;
 import quarry.broker.report.QueueReport;
+import quarry.broker.report.Trace;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.FieldTable;
@@ -111,6 +112,7 @@ import quarry.topology.VhostDefinition;
             Browse.class,
             BrowsePage.class,
             History.class,
+            Trace.class,
             NodeReport.class,
             QueueReport.class,
             ConnectionReport.class,

@@ -2,6 +2,7 @@ package quarry.broker;
 
 import java.util.List;
 import java.util.stream.Stream;
+import quarry.broker.report.Trace;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
@@ -13,23 +14,36 @@ import quarry.message.ShortString;
 import quarry.topology.DeclaredQueue;
 import quarry.topology.Exchange;
 
-/** Copies a channel's publishes and deliveries to {@code amq.rabbitmq.trace}, with RabbitMQ's keys and headers. */
+/**
+ * Copies a channel's publishes and deliveries to {@code amq.rabbitmq.trace}, with RabbitMQ's keys and headers, and shows
+ * them to the live traces.
+ */
 final class Firehose {
     private static final ShortString TRACE = ShortString.of(Exchange.TRACE);
 
     private Firehose() {}
 
-    static void published(Channel channel, Message message, Stream<DeclaredQueue<QueueHandle>> queues) {
-        FieldValue names =
-                FieldValue.of(queues.map(queue -> FieldValue.of(queue.name())).toList());
-        trace(channel, "publish." + message.exchange(), message, "routed_queues", names);
+    static void published(Channel channel, Message message, Stream<DeclaredQueue<QueueHandle>> route) {
+        List<DeclaredQueue<QueueHandle>> queues = route.toList();
+        channel.session.shard.taps.show(Trace.Event.PUBLISH, channel.session.identity, message, queues);
+        if (isOn(channel)) {
+            FieldValue names = FieldValue.of(
+                    queues.stream().map(queue -> FieldValue.of(queue.name())).toList());
+            trace(channel, "publish." + message.exchange(), message, "routed_queues", names);
+        }
     }
 
     static void delivered(Channel channel, Message message, DeclaredQueue<?> queue, boolean redelivered) {
+        Trace.Event event = redelivered ? Trace.Event.REDELIVER : Trace.Event.DELIVER;
+        channel.session.shard.taps.show(event, channel.session.identity, message, List.of(queue));
         // Tracing the delivery of a trace would never end.
-        if (!message.exchange().equals(TRACE)) {
+        if (isOn(channel) && !message.exchange().equals(TRACE)) {
             trace(channel, "deliver." + queue.name(), message, "redelivered", FieldValue.of(redelivered ? 1 : 0));
         }
+    }
+
+    private static boolean isOn(Channel channel) {
+        return channel.session.shard.directory.definition().tracing();
     }
 
     private static void trace(Channel channel, String key, Message message, String name, FieldValue value) {

@@ -13,9 +13,12 @@ import org.jspecify.annotations.Nullable;
 import quarry.broker.report.ClientInfo;
 import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;
+import quarry.broker.report.Trace;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
+import quarry.message.ShortString;
 import quarry.topology.Accounts;
+import quarry.topology.Exchange;
 import quarry.topology.User;
 
 /** One client's connection to a vhost, whatever its protocol. All of it is for the loop that opened it. */
@@ -90,6 +93,13 @@ public final class Session {
 
     public Declarations declarations() {
         return declarations;
+    }
+
+    /** Gives what a live trace has caught on all nodes. Throws unless the user could read all of the firehose. */
+    public Future<List<Trace.Catch>> trace(Trace trace) {
+        access.checkMayTrace(shard.directory.exchange(ShortString.of(Exchange.TRACE)));
+        Survey survey = new Survey(Survey.Subject.TRACE, identity.vhost(), null, null, null, trace);
+        return loop.resume(node.arrangement.survey(survey)).map(Survey.Findings::catches);
     }
 
     /** The time at which a message that arrives now was received. */

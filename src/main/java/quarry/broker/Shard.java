@@ -19,6 +19,7 @@ final class Shard {
     final Routing<QueueHandle> routing;
     final Counters counters;
     final Announcer announcer;
+    final Taps taps;
     final Set<Session> sessions = new LinkedHashSet<>();
     final Long2ObjectMap<QueueHost> queues = new Long2ObjectOpenHashMap<>(0);
 
@@ -32,6 +33,7 @@ final class Shard {
         this.routing = new Routing<>(directory);
         this.counters = new Counters(loop.counters, Counters.Retention.LONG);
         this.announcer = new Announcer(this);
+        this.taps = new Taps(loop);
     }
 
     String vhost() {
@@ -39,7 +41,7 @@ final class Shard {
     }
 
     boolean isTracing() {
-        return directory.definition().tracing();
+        return directory.definition().tracing() || taps.areOpen();
     }
 
     Counters countersOf(Exchange<QueueHandle> exchange) {

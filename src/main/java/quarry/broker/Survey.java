@@ -3,6 +3,7 @@ package quarry.broker;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import quarry.broker.report.ConsumerReport;
 import quarry.broker.report.History;
 import quarry.broker.report.NodeReport;
 import quarry.broker.report.QueueReport;
+import quarry.broker.report.Trace;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
@@ -22,13 +24,15 @@ import quarry.message.ShortString;
  * @param vhost only this one, if it is given
  * @param name only the queue, exchange or connection of this name, if it is given
  * @param closeReason if it is given, the connections that are found are closed
+ * @param trace the one that the subject {@code TRACE} is about
  */
 record Survey(
         Subject subject,
         @Nullable String vhost,
         @Nullable String name,
         @Nullable String user,
-        @Nullable String closeReason) {
+        @Nullable String closeReason,
+        @Nullable Trace trace) {
     enum Subject {
         NODES,
         VHOSTS,
@@ -36,7 +40,8 @@ record Survey(
         QUEUES,
         CONNECTIONS,
         CHANNELS,
-        CONSUMERS
+        CONSUMERS,
+        TRACE
     }
 
     /** The counts of a vhost, whose name is then empty, or of an exchange. */
@@ -48,9 +53,11 @@ record Survey(
             List<QueueReport> queues,
             List<ConnectionReport> connections,
             List<ChannelReport> channels,
-            List<ConsumerReport> consumers) {
+            List<ConsumerReport> consumers,
+            List<Trace.Catch> catches) {
         static Findings none() {
             return new Findings(
+                    new ArrayList<>(),
                     new ArrayList<>(),
                     new ArrayList<>(),
                     new ArrayList<>(),
@@ -68,13 +75,14 @@ record Survey(
                 all.connections.addAll(part.connections);
                 all.channels.addAll(part.channels);
                 all.consumers.addAll(part.consumers);
+                all.catches.addAll(part.catches);
             }
             return all;
         }
     }
 
     Survey(Subject subject, @Nullable String vhost, @Nullable String name) {
-        this(subject, vhost, name, null, null);
+        this(subject, vhost, name, null, null, null);
     }
 
     /** For any thread. */
@@ -117,6 +125,7 @@ record Survey(
                     }
                 });
             case CHANNELS -> channelsOf(shard).forEach(channel -> found.channels.add(channel.report()));
+            case TRACE -> found.catches.add(shard.taps.collect(Objects.requireNonNull(trace)));
             case CONSUMERS -> {
                 channelsOf(shard).forEach(channel -> channel.receiver().reportTo(found.consumers));
                 shard.queues.values().stream()

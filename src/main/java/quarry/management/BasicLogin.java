@@ -3,12 +3,10 @@ package quarry.management;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.netty.util.NetUtil;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import java.net.InetAddress;
 import java.util.Base64;
-import java.util.Set;
 import quarry.broker.Broker;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
@@ -17,23 +15,16 @@ import quarry.topology.User;
 /** HTTP Basic authentication. */
 final class BasicLogin {
     private static final String SCHEME = "Basic ";
-    private static final Set<HttpMethod> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD);
 
     private BasicLogin() {}
 
-    static Future<User> authenticate(HttpServerRequest request, Broker broker) {
-        if (!READS.contains(request.method()) && isFromAnotherSite(request)) {
-            throw new ApiException(403, "forbidden", "a page of another site may not change anything here");
-        }
+    static Future<User> authenticate(HttpServerRequest request, Broker broker, InetAddress peer) {
         String[] login = credentials(request).split(":", 2);
         if (login.length < 2) {
             throw refusal();
         }
         return broker.authenticate(
-                        new String(login[0].getBytes(ISO_8859_1), UTF_8),
-                        login[1].getBytes(ISO_8859_1),
-                        NetUtil.createInetAddressFromIpAddressString(
-                                request.remoteAddress().hostAddress()))
+                        new String(login[0].getBytes(ISO_8859_1), UTF_8), login[1].getBytes(ISO_8859_1), peer)
                 .recover(failure -> Future.failedFuture(
                         failure instanceof BrokerException refused && refused.code() == ReplyCode.ACCESS_REFUSED
                                 ? refusal()
@@ -52,19 +43,6 @@ final class BasicLogin {
         } catch (IllegalArgumentException notBase64) {
             throw refusal();
         }
-    }
-
-    /**
-     * A browser adds a login that it remembers to any page's requests. It also says which site asks, in one of two
-     * headers that no page can set. The first is still right behind a proxy, but is not sent over plain HTTP.
-     */
-    private static boolean isFromAnotherSite(HttpServerRequest request) {
-        String site = request.getHeader("Sec-Fetch-Site");
-        if (site != null) {
-            return !site.equals("same-origin") && !site.equals("none");
-        }
-        String origin = request.getHeader("Origin");
-        return origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.getHeader("Host"));
     }
 
     /** The same for every cause, so that it tells nobody which users exist. */

@@ -57,9 +57,12 @@ public final class BindingsResource {
     @Path("bindings")
     @Allow(Role.MANAGEMENT)
     public CompletionStage<Void> list(@Context Call call) {
+        boolean skipsDefault = call.query().flag("skip_default");
         return listing(call)
                 .answer(() -> call.vhosts(Reach.MEMBERS_AND_ADMINISTRATORS).stream()
                         .flatMap(vhost -> vhost.exchanges().stream()
+                                .filter(source ->
+                                        !(skipsDefault && source.name().isEmpty()))
                                 .flatMap(source -> from(vhost, source))
                                 .map(binding -> new Listed(vhost.name(), binding)))
                         .toList());

@@ -9,7 +9,6 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletionStage;
 import org.jboss.resteasy.reactive.RestPath;
 import quarry.message.Message;
@@ -46,48 +45,41 @@ public final class DiagnosisResource {
                 .addObject()
                 .put("source", step.source())
                 .put("destination", step.destination())
-                .put("destination_type", word(step.target()))
-                .put("via", word(step.via())));
+                .put("destination_type", Json.word(step.target()))
+                .put("via", Json.word(step.via())));
         return json;
     }
 
     @GET
     @Path("doctor/{vhost}")
     @Allow(value = Role.MANAGEMENT, vhost = Reach.MEMBERS_AND_MONITORS)
-    public CompletionStage<Response> examineVhost(@Context Call call) {
+    public CompletionStage<Void> examineVhost(@Context Call call) {
         return examine(call);
     }
 
     @GET
     @Path("doctor")
     @Allow(Role.MANAGEMENT)
-    public CompletionStage<Response> examine(@Context Call call) {
+    public CompletionStage<Void> examine(@Context Call call) {
         var queues = call.reports().queues(call.vhostIfAny(), null);
         var exchanges = call.reports().exchanges(call.vhostIfAny(), null);
         var consumers = call.reports().consumers(call.vhostIfAny());
-        return Future.all(queues, exchanges, consumers)
+        Future<List<Finding>> findings = Future.all(queues, exchanges, consumers)
                 .compose(all -> call.offLoop(() -> {
                     Doctor doctor = new Doctor(call.vhosts(Reach.MEMBERS_AND_MONITORS), System.currentTimeMillis());
-                    ArrayNode json = Json.array();
-                    doctor.examine(queues.result(), exchanges.result(), consumers.result())
-                            .forEach(finding -> json.add(describe(finding)));
-                    return call.answer(json);
-                }))
-                .toCompletionStage();
+                    return doctor.examine(queues.result(), exchanges.result(), consumers.result());
+                }));
+        return new Listing<>(call, (Finding finding) -> describe(finding)).answer(findings);
     }
 
     private static ObjectNode describe(Finding finding) {
         return Json.object()
-                .put("severity", word(finding.kind().severity))
-                .put("kind", word(finding.kind()))
+                .put("severity", Json.word(finding.kind().severity))
+                .put("kind", Json.word(finding.kind()))
                 .put("vhost", finding.vhost())
-                .put("object_type", word(finding.kind().subject))
+                .put("object_type", Json.word(finding.kind().subject))
                 .put("name", finding.name())
                 .put("problem", finding.problem())
                 .put("advice", finding.kind().advice);
-    }
-
-    private static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
     }
 }

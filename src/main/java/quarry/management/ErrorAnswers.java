@@ -18,7 +18,7 @@ public final class ErrorAnswers {
     @ServerExceptionMapper
     public Response refused(ApiException refusal, HttpServerRequest request) {
         // Only then, or a browser would ask for another password after every refusal.
-        if (refusal.status() == 401 && request.getHeader("Authorization") == null) {
+        if (refusal.status() == 401 && request.getHeader("Authorization") == null && !SessionCookie.isUsedBy(request)) {
             request.response().putHeader("WWW-Authenticate", "Basic realm=\"Quarry\", charset=\"UTF-8\"");
         }
         if (BodyReader.isUnread(request)) {

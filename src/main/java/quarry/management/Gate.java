@@ -17,10 +17,12 @@ import quarry.broker.Broker;
 /** What every request passes on the way to its route: first its login, then the route's rule, and only then its body. */
 public final class Gate {
     private final HttpApi api;
+    private final Login login;
     private final AtomicLong bytesOfAllBodies = new AtomicLong();
 
-    Gate(HttpApi api) {
+    Gate(HttpApi api, Login login) {
         this.api = api;
+        this.login = login;
     }
 
     @ServerRequestFilter(preMatching = true)
@@ -38,7 +40,7 @@ public final class Gate {
         Context loop = requireNonNull(Vertx.currentContext());
         await(
                 filtered,
-                BasicLogin.authenticate(request, broker).map(user -> new Call(routing, loop, broker, user).attach()));
+                login.authenticate(request, broker).map(user -> new Call(routing, loop, broker, user).attach()));
     }
 
     @ServerRequestFilter

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.Locale;
 
 /** Reads and writes JSON as trees, so nothing depends on reflection. */
 final class Json {
@@ -47,6 +48,10 @@ final class Json {
         ArrayNode array = array();
         texts.forEach(array::add);
         return array;
+    }
+
+    static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     /** An empty body counts as an empty object. A refusal quotes nothing, since the body may hold a password. */

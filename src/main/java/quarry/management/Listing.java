@@ -19,12 +19,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import quarry.management.Download.Piece;
 import quarry.topology.NamePattern;
 
@@ -36,6 +39,7 @@ import quarry.topology.NamePattern;
 final class Listing<T> {
     private static final int DEFAULT_PAGE_SIZE = 100;
     private static final int MAX_PAGE_SIZE = 500;
+    private static final int MAX_SEARCHED_FIELDS = 5;
 
     /** Numbers by size, and before texts. What lacks the field comes first. */
     private static final Comparator<JsonNode> VALUE_ORDER = Comparator.comparing(JsonNode::isTextual)
@@ -132,7 +136,7 @@ final class Listing<T> {
         if (wanted == null) {
             return all;
         }
-        Function<T, String> name = field("name").andThen(JsonNode::asText);
+        Function<T, String> name = searchedText();
         if (call.query().flag("use_regex")) {
             return new NamePattern("(?iu)" + wanted).select(all, name);
         }
@@ -140,6 +144,17 @@ final class Listing<T> {
         return all.stream()
                 .filter(item -> name.apply(item).toLowerCase(Locale.ROOT).contains(lowerCase))
                 .toList();
+    }
+
+    /** The name, or the fields that {@code name_in} lists, a line for each. */
+    private Function<T, String> searchedText() {
+        String[] names =
+                Objects.requireNonNullElse(call.query().text("name_in"), "name").split(",", -1);
+        if (names.length > MAX_SEARCHED_FIELDS) {
+            throw ApiException.badRequest("'name_in' has more than " + MAX_SEARCHED_FIELDS + " fields");
+        }
+        List<Function<T, JsonNode>> fields = Stream.of(names).map(this::field).toList();
+        return item -> fields.stream().map(field -> field.apply(item).asText()).collect(Collectors.joining("\n"));
     }
 
     private List<T> sorted(List<T> unsorted) {

@@ -1,6 +1,6 @@
 /**
- * RabbitMQ's HTTP API. Routes run on the event loops and never block. May depend on {@code quarry.definitions}, {@code quarry.net},
- * {@code quarry.broker} and the packages below it.
+ * RabbitMQ's HTTP API, and the files of the web console. Routes run on the event loops and never block. May depend on
+ * {@code quarry.definitions}, {@code quarry.net}, {@code quarry.broker} and the packages below it.
  *
  * <h2>Adding a route</h2>
  *

@@ -6,7 +6,7 @@ info:
     The HTTP API of the RabbitMQ with this version, and what Quarry adds to it. x-user-tag is the weakest tag that may
     call an operation. Every name in a path is percent-encoded, so the vhost / is %2F.
 servers: [{url: /api}]
-security: [{basic: []}]
+security: [{basic: []}, {session: [], sessionHeader: []}]
 
 paths:
   /overview:
@@ -50,6 +50,7 @@ paths:
         - $ref: '#/components/parameters/page'
         - $ref: '#/components/parameters/page_size'
         - $ref: '#/components/parameters/name-filter'
+        - $ref: '#/components/parameters/name_in'
         - $ref: '#/components/parameters/use_regex'
         - $ref: '#/components/parameters/sort'
         - $ref: '#/components/parameters/sort_reverse'
@@ -248,6 +249,7 @@ paths:
         - $ref: '#/components/parameters/page'
         - $ref: '#/components/parameters/page_size'
         - $ref: '#/components/parameters/name-filter'
+        - $ref: '#/components/parameters/name_in'
         - $ref: '#/components/parameters/use_regex'
         - $ref: '#/components/parameters/sort'
         - $ref: '#/components/parameters/sort_reverse'
@@ -330,6 +332,22 @@ paths:
       x-user-tag: management
       responses:
         '200': {$ref: '#/components/responses/User'}
+        default: {$ref: '#/components/responses/Error'}
+  /session:
+    post:
+      tags: [Users]
+      summary: Log a browser in for eight hours, by a cookie
+      x-user-tag: management
+      security: [{basic: []}]
+      responses:
+        '204': {$ref: '#/components/responses/Done'}
+        default: {$ref: '#/components/responses/Error'}
+    delete:
+      tags: [Users]
+      summary: End the cookie's session, on all nodes
+      x-user-tag: management
+      responses:
+        '204': {$ref: '#/components/responses/Done'}
         default: {$ref: '#/components/responses/Error'}
   /users:
     get:
@@ -795,6 +813,40 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Explanation'}
         default: {$ref: '#/components/responses/Error'}
+  /topology/{vhost}:
+    parameters: [{$ref: '#/components/parameters/vhost'}]
+    get:
+      tags: [Exchanges]
+      summary: The ways that messages can take, up to 150 links of them
+      x-user-tag: management
+      parameters:
+        - {name: exchange, in: query, schema: {type: string}, description: Only what leads to or from this exchange}
+        - {name: queue, in: query, schema: {type: string}, description: Only what leads to or from this queue}
+      responses:
+        '200':
+          description: The answer
+          content: {application/json: {schema: {$ref: '#/components/schemas/Topology'}}}
+        default: {$ref: '#/components/responses/Error'}
+  /live-traces/{vhost}/{name}:
+    parameters: [{$ref: '#/components/parameters/vhost'}, {$ref: '#/components/parameters/name'}]
+    post:
+      tags: [Exchanges]
+      summary: Start a trace of the caller's, or collect what it saw since the last call. It ends 10 s after that
+      description: Needs read on amq.rabbitmq.trace, and the tag administrator unless the vhost has tracing on.
+      x-user-tag: management
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/TraceFilter'}}}}
+      responses:
+        '200':
+          description: The answer
+          content: {application/json: {schema: {$ref: '#/components/schemas/Traced'}}}
+        default: {$ref: '#/components/responses/Error'}
+    delete:
+      tags: [Exchanges]
+      summary: End a trace now. Needs the same rights
+      x-user-tag: management
+      responses:
+        '204': {$ref: '#/components/responses/Done'}
+        default: {$ref: '#/components/responses/Error'}
   /queues:
     get:
       tags: [Queues]
@@ -923,6 +975,7 @@ paths:
         '204': {$ref: '#/components/responses/Done'}
         default: {$ref: '#/components/responses/Error'}
   /bindings:
+    parameters: [{$ref: '#/components/parameters/skip_default'}]
     get:
       tags: [Bindings]
       summary: List bindings
@@ -932,7 +985,7 @@ paths:
         '200': {$ref: '#/components/responses/BindingList'}
         default: {$ref: '#/components/responses/Error'}
   /bindings/{vhost}:
-    parameters: [{$ref: '#/components/parameters/vhost'}]
+    parameters: [{$ref: '#/components/parameters/vhost'}, {$ref: '#/components/parameters/skip_default'}]
     get:
       tags: [Bindings]
       summary: List a vhost's bindings
@@ -1289,6 +1342,7 @@ paths:
       tags: [Health]
       summary: Find what drops or strands messages
       x-user-tag: management
+      parameters: *list
       responses:
         '200': {$ref: '#/components/responses/FindingList'}
         default: {$ref: '#/components/responses/Error'}
@@ -1298,6 +1352,7 @@ paths:
       tags: [Health]
       summary: Find what drops or strands messages in a vhost
       x-user-tag: management
+      parameters: *list
       responses:
         '200': {$ref: '#/components/responses/FindingList'}
         default: {$ref: '#/components/responses/Error'}
@@ -1305,6 +1360,8 @@ paths:
 components:
   securitySchemes:
     basic: {type: http, scheme: basic}
+    session: {type: apiKey, in: cookie, name: quarry_session, description: The name ends in _PORT if the address has a port}
+    sessionHeader: {type: apiKey, in: header, name: X-Quarry-Session, description: Any value. The cookie counts only with it}
 
   parameters:
     name: {name: name, in: path, required: true, schema: {type: string}}
@@ -1328,6 +1385,8 @@ components:
       {name: page_size, in: query, schema: {type: integer}, description: Up to 500. 100 by default}
     name-filter:
       {name: name, in: query, schema: {type: string}, description: A part of the name in any case}
+    name_in:
+      {name: name_in, in: query, schema: {type: string}, description: Up to five fields to look for name in with commas between them}
     use_regex:
       {name: use_regex, in: query, schema: {type: boolean}, description: Take name for a regular expression}
     sort:
@@ -1364,6 +1423,8 @@ components:
       {name: encoding, in: query, schema: {type: string}, description: auto or base64}
     download:
       {name: download, in: query, schema: {type: string}, description: The file name for a browser to save it under}
+    skip_default:
+      {name: skip_default, in: query, schema: {type: boolean}, description: Leave out the default exchange's bindings}
     dry_run:
       {name: dry_run, in: query, schema: {type: boolean}, description: Only report what would change}
     skip_unsupported:
@@ -1458,8 +1519,13 @@ components:
               - {type: array, items: {$ref: '#/components/schemas/Feature'}}
               - allOf: [{$ref: '#/components/schemas/Page'}, {properties: {items: {type: array, items: {$ref: '#/components/schemas/Feature'}}}}]
     FindingList:
-      description: A list
-      content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Finding'}}}}
+      description: A list, or a page of it
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - {type: array, items: {$ref: '#/components/schemas/Finding'}}
+              - allOf: [{$ref: '#/components/schemas/Page'}, {properties: {items: {type: array, items: {$ref: '#/components/schemas/Finding'}}}}]
     Hash:
       description: The answer
       content: {application/json: {schema: {$ref: '#/components/schemas/Hash'}}}
@@ -1850,6 +1916,51 @@ components:
       properties:
         queues: {type: array, items: {type: string}}
         steps: {type: array, items: {type: object}}
+    Topology:
+      type: object
+      properties:
+        link_count: {type: integer, description: With those that are left out}
+        places:
+          type: array
+          items:
+            type: object
+            properties:
+              kind: {type: string, enum: [exchange, queue]}
+              name: {type: string}
+              type: {type: string, description: Absent if it does not exist}
+        links:
+          type: array
+          items:
+            type: object
+            properties:
+              source: {type: string, description: A queue for dead_letter and otherwise an exchange}
+              destination: {type: string}
+              destination_type: {type: string, enum: [exchange, queue]}
+              via: {type: string, enum: [binding, alternate, dead_letter]}
+              keys: {type: array, items: {type: string}, description: Up to 10}
+              key_count: {type: integer}
+    TraceFilter:
+      type: object
+      properties:
+        exchange: {type: string}
+        queue: {type: string}
+    Traced:
+      type: object
+      properties:
+        started: {type: boolean, description: The trace did not run on every node before this call}
+        missed: {type: integer, description: How many more messages matched}
+        items:
+          type: array
+          items:
+            allOf:
+              - $ref: '#/components/schemas/Message'
+              - properties:
+                  event: {type: string, enum: [publish, deliver]}
+                  timestamp: {type: integer}
+                  user: {type: string}
+                  connection: {type: string}
+                  queues: {type: array, items: {type: string}, description: Up to 10}
+                  queue_count: {type: integer}
     Get:
       type: object
       required: [count, ackmode, encoding]

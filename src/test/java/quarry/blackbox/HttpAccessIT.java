@@ -46,6 +46,8 @@ class HttpAccessIT {
             management    | -             | GET health/checks/certificate-expiration/{within}/{unit}
             management    | -             | GET health/checks/below-node-connection-limit
             management    | -             | GET health/checks/node-is-quorum-critical cluster/nodes/{name}/can-stop
+            management    | -             | POST,DELETE session
+            management    | administrator | GET topology/{vhost}
             management    | monitoring    | GET vhost-limits/{vhost} consumers/{vhost} doctor/{vhost}
             management    | administrator | GET vhosts/{vhost}/connections vhosts/{vhost}/channels
             management    | administrator | GET policies/{vhost} operator-policies/{vhost} shovels/{vhost} federation-links/{vhost}
@@ -83,6 +85,7 @@ class HttpAccessIT {
             administrator | administrator | GET,POST definitions/{vhost}
             administrator | -             | GET,POST definitions
             administrator | -             | GET backup
+            administrator | nobody        | POST,DELETE live-traces/{vhost}/{name}
             administrator | -             | POST cluster/nodes
             administrator | -             | DELETE cluster/nodes/{name}
             administrator | -             | PUT,DELETE cluster/nodes/{name}/drain
