@@ -320,6 +320,43 @@
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>
+          <!-- Only these files of them go into the broker. src/test/console/package.json has their versions too, for the types. -->
+          <execution>
+            <id>unpack-console-libraries</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>preact</artifactId>
+                  <version>10.28.0</version>
+                  <includes>**/LICENSE,**/preact.umd.js,**/hooks.umd.js</includes>
+                  <outputDirectory>${project.build.outputDirectory}/quarry/console/lib/preact</outputDirectory>
+                  <fileMappers><org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/></fileMappers>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.mvnpm</groupId>
+                  <artifactId>htm</artifactId>
+                  <version>3.1.1</version>
+                  <includes>**/LICENSE,**/htm.umd.js</includes>
+                  <outputDirectory>${project.build.outputDirectory}/quarry/console/lib/htm</outputDirectory>
+                  <fileMappers><org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/></fileMappers>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>uplot</artifactId>
+                  <version>1.6.30</version>
+                  <includes>**/LICENSE,**/uPlot.iife.min.js,**/uPlot.min.css</includes>
+                  <outputDirectory>${project.build.outputDirectory}/quarry/console/lib/uplot</outputDirectory>
+                  <fileMappers><org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/></fileMappers>
+                </artifactItem>
+              </artifactItems>
+              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -154,6 +154,12 @@ class PluginFaultsIT {
         assertThat(connection.createChannel().queueDeclarePassive("by-boss").getQueue())
                 .isEqualTo("by-boss");
         assertThat(boss.get("users").findValuesAsText("name")).containsExactlyInAnyOrder("guest", "clerk");
+
+        String cookie = BrowserSessionIT.logIn(boss);
+        assertThat(BrowserSessionIT.send(boss, cookie, "GET", "users").status()).isEqualTo(200);
+        assertThat(BrowserSessionIT.send(boss, cookie, "GET", "queues/%2F/by-boss/messages")
+                        .status())
+                .isEqualTo(200);
     }
 
     @Test
