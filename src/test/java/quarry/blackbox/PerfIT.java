@@ -48,6 +48,14 @@ class PerfIT {
         assertThat(outcome.median().required("count").asLong()).isEqualTo(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource({"stomp, 5000", "stomp-durable, 5000", "stomp --exchange fanout --queues 3, 15000"})
+    void aStompScenarioDeliversWhatItSends(String scenario, long expected, Client client, Http http) throws Exception {
+        String options = " --warm-up 0 --rounds 1 --count 5000 --port " + StompSocket.portOf(http);
+        assertThat(perf(client, scenario + options).median().required("count").asLong())
+                .isEqualTo(expected);
+    }
+
     @Test
     void aDrainFindsItsFillAfterARestartAndDeletesTheQueue() throws Exception {
         try (BrokerProcess broker = new BrokerProcess()) {

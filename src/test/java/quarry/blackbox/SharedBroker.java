@@ -72,6 +72,7 @@ final class SharedBroker implements ParameterResolver, AfterEachCallback {
         try {
             var broker = new BrokerProcess();
             closedAfterTheRun.put(BrokerProcess.class, broker);
+            broker.port("STOMP");
             return broker.start().uri();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
