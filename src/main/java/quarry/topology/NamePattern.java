@@ -1,5 +1,7 @@
 package quarry.topology;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -30,6 +32,10 @@ public final class NamePattern {
         this.regex = regex;
         if (regex.length() > MAX_LENGTH) {
             throw BrokerException.preconditionFailed("a pattern is longer than " + MAX_LENGTH + " characters");
+        }
+        // Half a surrogate pair would be stored as a question mark, which means something else or does not compile.
+        if (!UTF_8.newEncoder().canEncode(regex)) {
+            throw BrokerException.preconditionFailed("a pattern is not valid Unicode");
         }
         try {
             Pattern.compile(regex);

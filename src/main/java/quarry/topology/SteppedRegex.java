@@ -17,6 +17,14 @@ final class SteppedRegex {
     /** How many anchors, groups or members of a class the engine passes in the time of a step. */
     private static final int TOKENS_PER_STEP = 16;
 
+    // The engine compiles by recursion, and how deep it gets depends on how warm the JVM is. A stored pattern must
+    // compile on every node and at every start, so these stay well below what a cold one manages.
+    private static final int MAX_GROUP_DEPTH = 100;
+    private static final int MAX_OPERATORS = 2000;
+
+    /** The start of a token that is neither plain text nor a choice. */
+    private static final Pattern OPERATOR = Pattern.compile("[()\\[.*+?{^$]|\\\\[0-9A-Za-wyz]");
+
     private static final Pattern QUOTATION_OR_ESCAPE = Pattern.compile("(?s)\\\\Q(.*?)(?:\\\\E|\\z)|\\\\.");
 
     /** Escapes and the start of a class. Then what may branch or repeat, as a look-behind does. Then flags. */
@@ -28,6 +36,8 @@ final class SteppedRegex {
     private final StringBuilder stepped = new StringBuilder();
     private int tokensSinceStep;
     private int mostTokensBetweenSteps;
+    private int groupDepth;
+    private int operators;
 
     /** Throws a {@link PatternSyntaxException} for what cannot be metered. */
     SteppedRegex(String regex) {
@@ -35,6 +45,9 @@ final class SteppedRegex {
         int classDepth = 0;
         for (Matcher token = TOKEN.matcher(withoutQuotations(regex)); token.find(); ) {
             String text = token.group();
+            if (classDepth == 0 || text.startsWith("[")) {
+                checkSize(text);
+            }
             classDepth += text.startsWith("[") ? 1 : 0;
             if (classDepth > 0) {
                 classDepth -= text.equals("]") ? 1 : 0;
@@ -42,6 +55,21 @@ final class SteppedRegex {
             } else {
                 appendOutsideClass(token);
             }
+        }
+    }
+
+    private void checkSize(String token) {
+        if (token.equals(")")) {
+            groupDepth--;
+        } else if (token.startsWith("(") && !token.endsWith(")")) {
+            groupDepth++;
+        }
+        operators += OPERATOR.matcher(token).lookingAt() ? 1 : 0;
+        if (groupDepth > MAX_GROUP_DEPTH) {
+            throw new PatternSyntaxException("groups are nested deeper than " + MAX_GROUP_DEPTH, regex, -1);
+        }
+        if (operators > MAX_OPERATORS) {
+            throw new PatternSyntaxException("it has more than " + MAX_OPERATORS + " operators", regex, -1);
         }
     }
 

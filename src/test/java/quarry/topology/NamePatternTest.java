@@ -58,6 +58,15 @@ class NamePatternTest {
     }
 
     @Test
+    void whatMightNotCompileWhenItIsReadBackIsRefused() {
+        assertThatThrownBy(() -> new NamePattern("(".repeat(101) + ")".repeat(101)))
+                .hasMessageEndingWith("groups are nested deeper than 100");
+        assertThatThrownBy(() -> new NamePattern("a.".repeat(2001)))
+                .hasMessageEndingWith("it has more than 2000 operators");
+        assertThatThrownBy(() -> new NamePattern("\ud800")).hasMessageEndingWith("not valid Unicode");
+    }
+
+    @Test
     void largePatternsOfDailyUseStayWithinTheBudget() {
         String names =
                 IntStream.range(0, 500).mapToObj(i -> "orders\\.region-" + i).collect(Collectors.joining("|"));
