@@ -2,6 +2,7 @@ package quarry.broker;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +19,7 @@ import quarry.store.Batch;
 import quarry.topology.Catalog;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
+import quarry.topology.Nodes;
 import quarry.topology.Origin;
 
 /**
@@ -32,11 +34,14 @@ final class ChangeLog implements DefinitionsLog {
     /** An entry that was accepted can still be lost with its leader. */
     private static final long REPEAT_MILLIS = 2000;
 
+    /** An entry must fit into one message between nodes. */
+    private static final int MAX_ENTRY_BYTES = 128 * 1024 * 1024;
+
     record Item(Change change, Origin origin, String actor) {}
 
     record Entry(String node, long incarnation, long sequence, List<Item> items) {}
 
-    private record Waiting(Item item, Promise<Effect> answer) {}
+    private record Waiting(Item item, int bytes, Promise<Effect> answer) {}
 
     private static final class Proposal {
         final Entry entry;
@@ -88,23 +93,53 @@ final class ChangeLog implements DefinitionsLog {
         return propose(List.of());
     }
 
-    /** A snapshot may hold this node's arrival, which is then never applied here. */
+    /** A snapshot may hold this node's arrival, which is then never applied here, and even its loss since. */
     void resolveArrival() {
-        if (underWay != null
-                && node.schema().nodes().standingOf(node.name, incarnation).takesPart()) {
-            finish(underWay, List.of());
+        Proposal arrival = underWay;
+        Nodes.Entry recorded = node.schema().nodes().all().get(node.name);
+        if (arrival == null || recorded == null || recorded.incarnation() != incarnation) {
+            return;
+        }
+        if (recorded.standing().takesPart()) {
+            finish(arrival, List.of());
+        } else {
+            reincarnate().onComplete(arrival.applied);
         }
     }
 
     Future<Effect> submit(Change change, Origin origin, String actor) {
-        Waiting waiting = new Waiting(new Item(change, origin, actor), Promise.promise());
+        Item item = new Item(change, origin, actor);
+        Waiting waiting = new Waiting(item, checkedSizeOf(item), Promise.promise());
         unsent.add(waiting);
         loop.later(this::proposeUnsent);
         ScheduledFuture<?> timeout = loop.schedule(Route.PATIENCE_SECONDS, TimeUnit.SECONDS, () -> {
-            unsent.remove(waiting);
+            // Nobody would ask again, and the session's queues would stay locked for as long as this node runs.
+            if (!(change instanceof Change.EndSession)) {
+                unsent.remove(waiting);
+            }
             waiting.answer.tryFail(noMajority());
         });
         return waiting.answer.future().onComplete(done -> timeout.cancel(false));
+    }
+
+    /** An entry that cannot be sent would hold up all later ones, and one that cannot be read would stop every node. */
+    static int checkedSizeOf(Item item) {
+        byte[] bytes;
+        try {
+            bytes = Codec.encode(item);
+            Codec.decode(bytes, Item.class);
+        } catch (UncheckedIOException e) {
+            throw BrokerException.preconditionFailed("the change cannot be stored: " + rootMessageOf(e));
+        }
+        if (bytes.length > MAX_ENTRY_BYTES) {
+            throw BrokerException.preconditionFailed(
+                    "the change takes more than the " + MAX_ENTRY_BYTES + " bytes that a cluster stores at once");
+        }
+        return bytes.length;
+    }
+
+    private static @Nullable String rootMessageOf(Throwable failure) {
+        return failure.getCause() == null ? failure.getMessage() : rootMessageOf(failure.getCause());
     }
 
     /** Submits a change of the node's own until it is applied. */
@@ -121,9 +156,14 @@ final class ChangeLog implements DefinitionsLog {
 
     private void proposeUnsent() {
         if (underWay == null && !unsent.isEmpty()) {
+            int count = 0;
+            for (long room = MAX_ENTRY_BYTES; count < unsent.size() && unsent.get(count).bytes <= room; count++) {
+                room -= unsent.get(count).bytes;
+            }
+            List<Waiting> next = unsent.subList(0, count);
             sequence++;
-            propose(List.copyOf(unsent));
-            unsent.clear();
+            propose(List.copyOf(next));
+            next.clear();
         }
     }
 

@@ -1,6 +1,7 @@
 package quarry.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static quarry.message.Messages.table;
 
 import it.unimi.dsi.fastutil.longs.LongList;
@@ -101,6 +102,19 @@ class CodecTest {
         assertThat(Codec.decode(Codec.encode(entry), ChangeLog.Entry.class)).isEqualTo(entry);
         assertThat(CHANGES.stream().<Class<?>>map(Change::getClass))
                 .containsExactlyInAnyOrder(Change.class.getPermittedSubclasses());
+    }
+
+    @Test
+    void aChangeThatCannotBeWrittenOrReadBackIsKeptOutOfTheLog() {
+        FieldValue deep = FieldValue.of(1);
+        for (int depth = 0; depth <= FieldTable.MAX_DEPTH; depth++) {
+            deep = FieldValue.of(List.of(deep));
+        }
+
+        for (Change change : List.of(new Change.DeleteUser("\ud800"), new Change.PutGlobalParameter("p", deep))) {
+            assertThatThrownBy(() -> ChangeLog.checkedSizeOf(new ChangeLog.Item(change, Origin.SINGLE_NODE, "guest")))
+                    .hasMessageStartingWith("PRECONDITION_FAILED - the change cannot be stored");
+        }
     }
 
     @Test
