@@ -69,7 +69,7 @@ sealed interface Question<T> {
     record Close(Set<DeleteCondition> conditions, String actor) implements Question<Long> {
         @Override
         public void putTo(QueueHost queue, Promise<Long> answer) {
-            answer.complete(queue.closeIf(conditions, actor));
+            queue.closeIf(conditions, actor).onComplete(answer);
         }
     }
 

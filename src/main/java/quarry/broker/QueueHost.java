@@ -1,5 +1,6 @@
 package quarry.broker;
 
+import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
@@ -410,7 +411,7 @@ final class QueueHost implements Effects {
         return halted;
     }
 
-    long closeIf(Set<DeleteCondition> conditions, String actor) {
+    Future<Long> closeIf(Set<DeleteCondition> conditions, String actor) {
         QueueStatus status = currentStatus();
         long messages = status.ready() + status.postponed();
         if (conditions.contains(DeleteCondition.IF_EMPTY) && messages + strandedCount() > 0) {
@@ -419,8 +420,7 @@ final class QueueHost implements Effects {
         if (conditions.contains(DeleteCondition.IF_UNUSED) && status.consumers() > 0) {
             throw BrokerException.preconditionFailed(declared + " in use");
         }
-        deleteItself(actor);
-        return messages;
+        return deleteItself(actor).map(messages);
     }
 
     /** The messages that should leave for an exchange and would go with the queue instead. */
@@ -437,15 +437,20 @@ final class QueueHost implements Effects {
         }
     }
 
-    /** Others wait for a closed queue to be erased, so it asks until it is. */
-    private void deleteItself(String actor) {
+    /** A leader that was replaced without knowing it sees an empty and unused queue, whatever the next one has stored. */
+    private Future<Void> deleteItself(String actor) {
         close();
+        return tenure.whenConfirmed(loop).onSuccess(confirmed -> askForDeletion(actor));
+    }
+
+    /** Others wait for a closed queue to be erased, so it asks until it is. */
+    private void askForDeletion(String actor) {
         shard.node
                 .arrangement
                 .change(loop, new Change.DeleteQueue(declared), actor)
                 .onFailure(noMajority -> {
                     if (!tenure.isFrozen()) {
-                        deleteItself(actor);
+                        askForDeletion(actor);
                     }
                 });
     }
