@@ -38,6 +38,7 @@ final class Attendance {
     private final Set<String> accused = new HashSet<>();
     private volatile Standing standing = Standing.LOST;
     private long followingAtNanos = System.nanoTime();
+    private long lookedAtNanos = followingAtNanos;
     private boolean started;
     private boolean arriving;
 
@@ -117,9 +118,11 @@ final class Attendance {
     /** Called a few times a second. The leader of the definitions has the silent nodes declared lost. */
     void lookForTheLost() {
         long now = System.nanoTime();
-        if (!member.cluster.leadsDefinitions()) {
+        // After a pause of its own, everybody seems silent.
+        if (!member.cluster.leadsDefinitions() || now - lookedAtNanos > NEW_LEADER_NANOS) {
             followingAtNanos = now;
         }
+        lookedAtNanos = now;
         if (now - followingAtNanos < NEW_LEADER_NANOS || !standing.takesPart()) {
             return;
         }

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import quarry.cluster.Cluster;
+import quarry.queue.Outcome;
+import quarry.queue.Settlement;
 import quarry.queue.TransactionPart;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
@@ -81,15 +83,20 @@ final class Member implements Arrangement {
 
     /**
      * The leader of one durable queue keeps the record. It names settled messages by their positions, which mean the
-     * same to every leader, and the consumers' own settlements follow to free their prefetch.
+     * same to every leader, and the consumers' own settlements follow to free their prefetch. After a failure
+     * the messages are given back instead, since their channel no longer knows of them.
      */
     @Override
     public Future<Void> commit(Loop from, Map<DeclaredQueue<QueueHandle>, TransactionPart> parts) {
         Map<DeclaredQueue<QueueHandle>, TransactionPart> byPosition = new LinkedHashMap<>();
         parts.forEach((queue, part) -> byPosition.put(queue, part.byPosition()));
         return coordinate(from, byPosition)
-                .onSuccess(done -> parts.forEach((queue, part) ->
-                        part.settlements().forEach(one -> queue.handle().settle(from, one))));
+                .onComplete(done -> parts.forEach((queue, part) -> part.settlements()
+                        .forEach(one -> queue.handle().settle(from, done.succeeded() ? one : givenBack(one)))));
+    }
+
+    private static Settlement givenBack(Settlement settlement) {
+        return new Settlement(settlement.epoch(), settlement.subscriberId(), Outcome.FAILED, settlement.positions());
     }
 
     private Future<Void> coordinate(Loop from, Map<DeclaredQueue<QueueHandle>, TransactionPart> parts) {

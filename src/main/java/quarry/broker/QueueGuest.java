@@ -104,6 +104,7 @@ final class QueueGuest {
             case UNSUBSCRIBE -> {
                 Holder consumer = new Holder(queueId, Codec.decode(fields.readLongString(), Long.class));
                 consumers.remove(consumer);
+                held.computeIfPresent(consumer, (same, holding) -> holding.isEmpty() ? null : holding);
                 answer(number, queue.unsubscribe(loop, consumer.consumerId, QueueHandle.Parting.CANCELLED));
             }
             case SIGNAL -> queue.signal(loop, number, reader.read(QueueHandle.Signal.values()), fields.readLong());

@@ -9,6 +9,8 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.LinkFrames.Command;
@@ -90,11 +92,20 @@ final class QueueLink implements Route.Binding, Link.Listener {
                             .answer
                             .fail(new BrokerException(
                                     ReplyCode.valueOf(fields.readText()), new String(fields.readLongString(), UTF_8)));
-                case DELIVERIES -> recipients.get(number).receive(readDeliveries(reader));
-                case SLOTS_WANTED -> recipients.get(number).slotsWanted(fields.readInt());
-                case SLOTS_UNUSED -> recipients.get(number).slotsUnused(fields.readInt());
-                case QUEUE_DELETED -> recipients.remove(number).queueDeleted();
+                case DELIVERIES -> tell(number, Recipient::receive, readDeliveries(reader));
+                case SLOTS_WANTED -> tell(number, Recipient::slotsWanted, fields.readInt());
+                case SLOTS_UNUSED -> tell(number, Recipient::slotsUnused, fields.readInt());
+                case QUEUE_DELETED ->
+                    Optional.ofNullable(recipients.remove(number)).ifPresent(Recipient::queueDeleted);
             }
+        }
+    }
+
+    /** The last words of a deleted queue can come after the answer to its consumer's cancellation. */
+    private <T> void tell(long consumerId, BiConsumer<Recipient, T> notice, T content) {
+        Recipient recipient = recipients.get(consumerId);
+        if (recipient != null) {
+            notice.accept(recipient, content);
         }
     }
 
