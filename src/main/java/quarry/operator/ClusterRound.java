@@ -127,17 +127,24 @@ final class ClusterRound {
         throw new NotReady("Starting", "waiting for the nodes to form a cluster");
     }
 
-    /** Its volume goes too: its messages are on the other nodes, and only an empty node can join again. */
     private void removeLast(Members members) {
         String node = members.names(key).get(members.nodes() - 1);
-        Api broker = broker();
-        broker.deleteIfPresent(NODES.named("node", node));
-        if (Roll.call(broker).doesWithout(node)) {
-            objects.deleteVolume(node);
+        if (retire(node)) {
             objects.save(members.afterLeaving());
             objects.applyWorkload(members.afterLeaving());
         }
         throw new NotReady("Scaling", "removing " + node);
+    }
+
+    /** Its volume goes too, once its messages are safe on the other nodes: only an empty node can join again. */
+    private boolean retire(String node) {
+        Api broker = broker();
+        broker.deleteIfPresent(NODES.named("node", node));
+        boolean hasLeft = Roll.call(broker).doesWithout(node);
+        if (hasLeft) {
+            objects.deleteVolume(node);
+        }
+        return hasLeft;
     }
 
     private void matchMembership(Members members, Roll roll) {
@@ -147,7 +154,7 @@ final class ClusterRound {
             if (Members.isNodeName(key, node)
                     && !names.contains(node)
                     && pods.stream().noneMatch(pod -> pod.name().equals(node))) {
-                broker().deleteIfPresent(NODES.named("node", node));
+                retire(node);
             }
         }
         for (NodePod pod : pods) {

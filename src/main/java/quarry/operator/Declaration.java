@@ -60,6 +60,14 @@ final class Declaration {
         return obstacle.isEmpty() && !released;
     }
 
+    /** The broker cannot be used. If that is new, a status that is about the present spec stays as it is. */
+    void interrupt(NotReady cause, boolean isBrief) {
+        entry = Optional.empty();
+        if (!isBrief || before.observedGeneration() != resource.getMetadata().getGeneration()) {
+            stop(new NotReady("ClusterUnavailable", cause.explanation));
+        }
+    }
+
     void stop(NotReady cause) {
         obstacle = obstacle.or(() -> Optional.of(cause));
     }

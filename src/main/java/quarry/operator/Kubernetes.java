@@ -1,7 +1,9 @@
 package quarry.operator;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -96,6 +98,14 @@ final class Kubernetes {
 
     ObjectNode parseYaml(String yaml) {
         return serialization.unmarshal(yaml, ObjectNode.class);
+    }
+
+    /** Kubernetes keeps in lists what others would in maps. Gives a missing node if no element has the value. */
+    static JsonNode element(JsonNode list, String field, String value) {
+        return list.valueStream()
+                .filter(element -> element.path(field).asText().equals(value))
+                .findAny()
+                .orElse(MissingNode.getInstance());
     }
 
     /** Whether a write failed only because someone else had changed or deleted the object meanwhile. */

@@ -1,7 +1,6 @@
 package quarry.operator;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -59,26 +58,19 @@ record NodePod(
                 pod.at("/status/podIP").asText(),
                 pod.at("/metadata/labels/controller-revision-hash").asText(),
                 !terminating
-                        && withField(pod.at("/status/containerStatuses"), "name", "quarry")
+                        && Kubernetes.element(pod.at("/status/containerStatuses"), "name", "quarry")
                                 .path("started")
                                 .asBoolean(),
                 !terminating
-                        && withField(pod.at("/status/conditions"), "type", "Ready")
+                        && Kubernetes.element(pod.at("/status/conditions"), "type", "Ready")
                                 .path("status")
                                 .asText()
                                 .equals("True"),
                 terminating,
-                Optional.ofNullable(withField(pod.at("/spec/volumes"), "name", TLS_VOLUME)
+                Optional.ofNullable(Kubernetes.element(pod.at("/spec/volumes"), "name", TLS_VOLUME)
                                 .at("/secret/secretName")
                                 .textValue())
                         .map(cluster::sibling));
-    }
-
-    private static JsonNode withField(JsonNode list, String field, String value) {
-        return list.valueStream()
-                .filter(element -> element.path(field).asText().equals(value))
-                .findAny()
-                .orElse(MissingNode.getInstance());
     }
 
     /** Tells the cluster of each pod that comes, changes or goes. */

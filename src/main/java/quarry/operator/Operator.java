@@ -53,8 +53,11 @@ public final class Operator {
 
     private String ownImage() {
         return podName.flatMap(name -> kubernetes.find(Kind.POD, new Key(kubernetes.ownNamespace(), name)))
-                .map(pod -> pod.at("/spec/containers/0/image").asText())
-                .orElseThrow(() -> NotReady.failed("outside a pod, the operator needs --image"));
+                // By name, since a sidecar may have been put first.
+                .map(pod -> Kubernetes.element(pod.at("/spec/containers"), "name", "operator")
+                        .path("image")
+                        .textValue())
+                .orElseThrow(() -> NotReady.failed("outside its Deployment, the operator needs --image"));
     }
 
     /** Two operators might each stop a node that only the other could spare. */
@@ -88,7 +91,7 @@ public final class Operator {
         var clusters = new Watched<QuarryCluster>(kubernetes);
         var topology = new Watched<TopologyResource<?>>(kubernetes);
         var clusterWork = new WorkQueue(new ClusterReconciler(kubernetes, clusters, defaultImage), resync);
-        var topologyWork = new WorkQueue(new TopologyReconciler(kubernetes, clusters, topology), resync);
+        var topologyWork = new WorkQueue(new TopologyReconciler(kubernetes, clusters, topology, resync), resync);
         Consumer<Key> wakeBoth = cluster -> {
             clusterWork.wake(cluster);
             topologyWork.wake(cluster);

@@ -31,7 +31,8 @@ record Roll(JsonNode json) {
 
     /** Whether every group has a leader that does without the node, so that its data is of no more use. */
     boolean doesWithout(String node) {
-        return !members().contains(node)
+        return clustered()
+                && !members().contains(node)
                 && json.path("groups")
                         .valueStream()
                         .allMatch(group -> group.hasNonNull("leader")

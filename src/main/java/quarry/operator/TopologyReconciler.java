@@ -1,13 +1,18 @@
 package quarry.operator;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -28,6 +33,9 @@ final class TopologyReconciler implements WorkQueue.Reconciler {
     /** For all clusters together. The API server syncs concurrent writes as one. */
     private static final int PARALLEL_REQUESTS = 16;
 
+    /** A node that restarts should not make every resource unready and ready again. */
+    private static final Duration GRACE = Duration.ofSeconds(15);
+
     /** Of two resources that contradict each other, a newcomer loses. */
     private static final Comparator<TopologyResource<?>> SENIORITY = Comparator.comparing(
                     (TopologyResource<?> resource) -> !resource.statusOrNone().declared())
@@ -39,14 +47,22 @@ final class TopologyReconciler implements WorkQueue.Reconciler {
     private final Watched<TopologyResource<?>> resources;
     private final Secrets secrets;
     private final Brokers brokers;
+    private final Duration loginLifetime;
+    private final Map<Key, UserLogins> recentLogins = new ConcurrentHashMap<>();
+    private final Map<Key, Instant> troubledSince = new ConcurrentHashMap<>();
     private final ExecutorService requests = Executors.newFixedThreadPool(PARALLEL_REQUESTS);
 
-    TopologyReconciler(Kubernetes kubernetes, Watched<QuarryCluster> clusters, Watched<TopologyResource<?>> resources) {
+    TopologyReconciler(
+            Kubernetes kubernetes,
+            Watched<QuarryCluster> clusters,
+            Watched<TopologyResource<?>> resources,
+            Duration resync) {
         this.kubernetes = kubernetes;
         this.clusters = clusters;
         this.resources = resources;
         this.secrets = new Secrets(kubernetes);
         this.brokers = new Brokers(secrets);
+        this.loginLifetime = resync.dividedBy(2);
     }
 
     @Override
@@ -61,8 +77,10 @@ final class TopologyReconciler implements WorkQueue.Reconciler {
         List<Declaration> open = all.stream().filter(Declaration::isOpen).toList();
 
         Optional<NotReady> trouble = cluster.flatMap(found -> NotReady.from(() -> update(key, open)));
-        trouble.ifPresent(
-                cause -> open.forEach(one -> one.stop(new NotReady("ClusterUnavailable", cause.explanation))));
+        Instant since = troubledSince.compute(
+                key, (any, earlier) -> trouble.isEmpty() ? null : Objects.requireNonNullElseGet(earlier, Instant::now));
+        boolean isBrief = since != null && Instant.now().isBefore(since.plus(GRACE));
+        trouble.ifPresent(cause -> open.forEach(one -> one.interrupt(cause, isBrief)));
         inParallel(all, Declaration::report);
 
         if (trouble.isPresent() || all.stream().anyMatch(Declaration::needsRetry)) {
@@ -70,6 +88,7 @@ final class TopologyReconciler implements WorkQueue.Reconciler {
         }
         if (cluster.isEmpty()) {
             brokers.forget(key);
+            recentLogins.remove(key);
             return Outcome.GONE;
         }
         return Outcome.SETTLED;
@@ -78,7 +97,11 @@ final class TopologyReconciler implements WorkQueue.Reconciler {
     private void update(Key cluster, List<Declaration> declarations) {
         Api broker = brokers.connect(cluster, NodePod.list(kubernetes, cluster))
                 .orElseThrow(() -> NotReady.failed("no node of cluster " + cluster + " is ready"));
-        var logins = new UserLogins(kubernetes, resources, cluster);
+        UserLogins logins = recentLogins.compute(
+                cluster,
+                (key, recent) -> recent != null && recent.isYoungerThan(loginLifetime)
+                        ? recent
+                        : new UserLogins(kubernetes, resources, cluster));
         inParallel(declarations, declaration -> declaration.prepare(logins));
         declare(cluster, broker, declarations);
 

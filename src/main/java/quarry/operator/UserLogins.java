@@ -1,6 +1,7 @@
 package quarry.operator;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,7 +13,10 @@ import quarry.operator.crd.Logins;
 import quarry.operator.crd.TopologyResource;
 import quarry.operator.crd.User;
 
-/** The logins of {@link User} resources during one round. It keeps each in the Secret that applications mount. */
+/**
+ * The logins of one cluster's {@link User} resources. It keeps each in the Secret that applications mount. It reads a
+ * user's Secrets only once, so the rounds of a burst of changes can share it, and later ones need another.
+ */
 final class UserLogins implements Logins {
     private static final String PASSWORD_HASH = "passwordHash";
 
@@ -20,13 +24,18 @@ final class UserLogins implements Logins {
     private final Secrets secrets;
     private final Watched<TopologyResource<?>> resources;
     private final Key cluster;
-    private final Map<Key, Login> known = new ConcurrentHashMap<>();
+    private final Map<String, Login> known = new ConcurrentHashMap<>();
+    private final long createdNanos = System.nanoTime();
 
     UserLogins(Kubernetes kubernetes, Watched<TopologyResource<?>> resources, Key cluster) {
         this.kubernetes = kubernetes;
         this.secrets = new Secrets(kubernetes);
         this.resources = resources;
         this.cluster = cluster;
+    }
+
+    boolean isYoungerThan(Duration age) {
+        return System.nanoTime() - createdNanos < age.toNanos();
     }
 
     @Override
@@ -40,7 +49,7 @@ final class UserLogins implements Logins {
 
     @Override
     public Login of(User user) {
-        return known.computeIfAbsent(user.key(), key -> resolve(user));
+        return known.computeIfAbsent(user.edition(), edition -> resolve(user));
     }
 
     private Login resolve(User user) {

@@ -47,7 +47,7 @@ final class Watched<T extends QuarryResource<?, ?>> {
                     @Override
                     public void onUpdate(R before, R after) {
                         remember(after);
-                        if (!edition(before).equals(edition(after))) {
+                        if (!before.edition().equals(after.edition())) {
                             onChange.accept(after);
                         }
                     }
@@ -61,10 +61,6 @@ final class Watched<T extends QuarryResource<?, ?>> {
         // The handler runs on another thread, and may not have been called yet.
         informer.getStore().list().forEach(this::remember);
         return informer;
-    }
-
-    private static String edition(HasMetadata resource) {
-        return resource.getMetadata().getUid() + "/" + resource.getMetadata().getGeneration();
     }
 
     private void remember(T resource) {

@@ -165,6 +165,21 @@ class OperatorIT {
     }
 
     @Test
+    void aLimitRefusesOnlyWhatIsPastItAndCanBeLifted() {
+        shop.apply(
+                resource("Vhost", "small", "name: small, limits: {queues: 1}, deletionPolicy: delete"),
+                resource("Queue", "small-1", "vhost: small, name: first"),
+                resource("Queue", "small-2", "vhost: small, name: second"));
+        shop.awaitState(Queue.class, "small-1", "Declared");
+        shop.eventually(() -> assertThat(shop.state(Queue.class, "small-2")).contains("Refused", "limit"));
+
+        shop.patch("vhost", "small", "limits: null");
+        shop.awaitTopology();
+        shop.kubectl("delete vhost/small queue/small-1 queue/small-2");
+        shop.eventually(() -> assertThat(shop.inBroker("vhosts/small")).isEmpty());
+    }
+
+    @Test
     void theApiServerRefusesWhatCannotWork() {
         String cluster = "apiVersion: quarrymq.io/v1alpha1\nkind: QuarryCluster\nmetadata: {name: %s}\nspec: {%s}";
         Map.of(

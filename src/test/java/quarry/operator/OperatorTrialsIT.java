@@ -116,6 +116,7 @@ class OperatorTrialsIT {
         awaitNodes(1);
         scale(0);
         here.eventually(() -> assertThat(here.list(Pod.class)).isEmpty());
+        here.awaitState(Queue.class, "orders", "ClusterUnavailable: no node of cluster scaling/quarry is ready");
         scale(1);
         awaitNodes(1);
         assertThat(takeOrders(application())).isEqualTo(confirmed);

@@ -29,6 +29,11 @@ public abstract class QuarryResource<S, T> extends CustomResource<S, T> implemen
         return new Key(getMetadata().getNamespace(), getMetadata().getName());
     }
 
+    /** Changes with the spec, when a deletion begins, and when another resource takes the name. */
+    public String edition() {
+        return getMetadata().getUid() + "/" + getMetadata().getGeneration();
+    }
+
     public boolean beingDeleted() {
         return getMetadata().getDeletionTimestamp() != null;
     }
