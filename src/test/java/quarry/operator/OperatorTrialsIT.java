@@ -27,6 +27,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import quarry.net.Authority;
 import quarry.operator.crd.QuarryCluster;
+import quarry.operator.crd.Queue;
 
 /** Clusters of several nodes, and many resources. Each test has a namespace of its own. */
 @EnabledIfSystemProperty(named = Installation.WANTED, matches = "true")
@@ -166,7 +167,7 @@ class OperatorTrialsIT {
         assertThat(servingCounts).containsOnly(2L, 3L);
         assertThat(processIds(3)).doesNotContainAnyElementsOf(before);
 
-        here.kubectl("delete quarrycluster quarry --cascade foreground");
+        here.kubectl("delete quarrycluster quarry --cascade=foreground");
         here.kubectl("apply -f kubernetes/examples/single-node.yaml"); // On the volumes of three.
         awaitNodes(1);
         here.awaitTopology();
