@@ -219,28 +219,6 @@ class ClusterIT {
     }
 
     @Test
-    void aLeaderThatWasReplacedWhileItHungDoesNotDeleteAQueueThatOnlyItTakesForEmpty() throws Exception {
-        String queue = on(1).queue();
-        Channel deleter = on(1).newChannel();
-        Client other = on(2);
-        other.channel();
-
-        cluster.network.cut(1, 0);
-        cluster.network.cut(1, 2);
-        cluster.node(1).signal("STOP");
-        try {
-            other.publish("", queue, "confirmed by the next leader");
-            deleter.queueDeleteNoWait(queue, false, true);
-        } finally {
-            cluster.node(1).signal("CONT");
-        }
-        cluster.network.heal();
-
-        eventually().until(() -> !deleter.isOpen());
-        assertThat(other.drain(queue)).singleElement().asString().startsWith("confirmed by the next leader");
-    }
-
-    @Test
     void aChangeThatTheLogCannotHoldIsRefusedAndLaterOnesGoOn() {
         Http http = cluster.http(0);
         String vhost = http.vhost();

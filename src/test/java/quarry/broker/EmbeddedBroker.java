@@ -19,6 +19,10 @@ import quarry.store.rocks.RocksStore;
 
 /** A broker in the test's own process, for what cannot be reached through its ports. */
 final class EmbeddedBroker implements AutoCloseable {
+    interface Starter {
+        Future<Broker> start(Vertx vertx, Store store, BrokerSettings settings);
+    }
+
     final Broker broker;
 
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(3));
@@ -31,13 +35,15 @@ final class EmbeddedBroker implements AutoCloseable {
 
     /** {@code wrapper} may stand between the broker and its store. */
     EmbeddedBroker(Path folder, UnaryOperator<Store> wrapper) {
+        this(folder, (vertx, store, settings) -> Broker.start(vertx, wrapper.apply(store), settings));
+    }
+
+    EmbeddedBroker(Path folder, Starter starter) {
         store = RocksStore.open(folder, failure -> {
             throw failure;
         });
-        broker = await(Broker.start(
-                vertx,
-                wrapper.apply(store),
-                new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20, Plugins.NONE)));
+        broker = await(starter.start(
+                vertx, store, new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20, Plugins.NONE)));
         listener = await(OpenPort.start(broker, new Amqp(broker), Port.plain("127.0.0.1", 0)));
     }
 
