@@ -66,7 +66,10 @@ class ReplacedLeaderTest {
                 leadership = (Leadership) arguments[1];
                 yield log.load();
             }
-            case "propose" -> applied = applied.thenCompose(earlier -> log.apply((byte[]) arguments[0]));
+            case "propose" -> {
+                applied = applied.thenCompose(earlier -> log.apply((byte[]) arguments[0]));
+                yield applied;
+            }
             case "links" -> standIn(Links.class, (links, call, ignored) -> null);
             case "members" -> List.of(name);
             case "dataGroups" -> List.of(GROUP);
