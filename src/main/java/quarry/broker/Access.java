@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
@@ -28,7 +29,7 @@ final class Access {
     private final Set<ShortString> writableExchanges = new HashSet<>(0);
 
     /** Throws if the user is gone, or is not let into the vhost. */
-    Access(Accounts accounts, String vhost, User loggedIn) {
+    Access(Accounts accounts, String vhost, User loggedIn, @Nullable String clientId) {
         String userName = loggedIn.name();
         User found = accounts.refresh(loggedIn);
         Permission granted = accounts.permissionOf(loggedIn, vhost);
@@ -39,7 +40,7 @@ final class Access {
         this.permission = granted;
         accounts.topicPermissions(vhost, userName)
                 .forEach((exchange, topic) -> keysByExchange.put(
-                        exchange, new Keys(topic.keys(Right.WRITE, null), topic.keys(Right.READ, null))));
+                        exchange, new Keys(topic.keys(Right.WRITE, clientId), topic.keys(Right.READ, clientId))));
     }
 
     User user() {

@@ -30,6 +30,11 @@ interface Arrangement {
         return true;
     }
 
+    /** Whether this is the one node that does what is nobody's in particular. During a failover there may be two. */
+    default boolean isInCharge() {
+        return true;
+    }
+
     /** Why the node takes no new clients, or null if it does. */
     default @Nullable String refusal() {
         return null;

@@ -57,6 +57,7 @@ public final class Broker {
                 : User.withPassword(name, settings.defaultPassword(), List.of(User.Role.ADMINISTRATOR.tag()));
         return node.arrangement
                 .start(new Change.SetUp(Schema.DEFAULT_VHOST, user))
+                .onSuccess(started -> node.departures.start())
                 .map(started -> new Broker(node));
     }
 
@@ -162,11 +163,13 @@ public final class Broker {
 
     /** The first step of a shutdown, before clients are disconnected: queues move to other nodes, or stop delivering. */
     public Future<Void> halt() {
+        node.departures.stop();
         return node.arrangement.halt();
     }
 
     /** Completes when the store has been given everything. The sessions should be closed first. */
     public Future<Void> stop() {
+        node.departures.stop();
         return node.arrangement.stop();
     }
 }

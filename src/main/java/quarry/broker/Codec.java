@@ -65,6 +65,7 @@ import quarry.topology.QueueDefinition;
 import quarry.topology.TopicPermission;
 import quarry.topology.User;
 import quarry.topology.VhostDefinition;
+import quarry.topology.Will;
 
 /**
  * Writes the records that nodes exchange, and that the log of definitions holds, as CBOR. Fields go by name, so a node
@@ -86,6 +87,7 @@ import quarry.topology.VhostDefinition;
             Codec.Tagged.class,
             Alarms.Resource.class,
             Origin.class,
+            Will.class,
             VhostDefinition.class,
             User.class,
             Permission.class,

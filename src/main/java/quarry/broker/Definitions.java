@@ -21,6 +21,7 @@ import quarry.topology.DeclaredQueue;
 import quarry.topology.Directory;
 import quarry.topology.Exchange;
 import quarry.topology.Lifecycle;
+import quarry.topology.NamedClients;
 import quarry.topology.Origin;
 import quarry.topology.Schema;
 
@@ -78,6 +79,7 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
                     before.forEach(queues::remove);
                     schema = loaded;
                     nextQueueId = loaded.catalog().nextQueueId();
+                    loop.execute(node.departures::reviewSoon);
                     return loaded;
                 })
                 .mapEmpty();
@@ -148,6 +150,23 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
     @Override
     public void opened(DeclaredQueue<QueueHandle> queue) {
         queues.put(queue.identity().id(), queue);
+    }
+
+    @Override
+    public void supersede(String clientId, long session) {
+        List<Loop> loops = node.loops.all();
+        Loop home = loops.get((int) (session % loops.size()));
+        consequences.add(() -> loop.send(home, () -> {
+            Session superseded = node.sessionsOf(home).named.get(session);
+            if (superseded != null) {
+                superseded.evict(NamedClients.takenOver(clientId));
+            }
+        }));
+    }
+
+    @Override
+    public void reviewDepartures() {
+        consequences.add(node.departures::reviewSoon);
     }
 
     @Override

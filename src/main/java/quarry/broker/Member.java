@@ -129,6 +129,11 @@ final class Member implements Arrangement {
     }
 
     @Override
+    public boolean isInCharge() {
+        return cluster.leadsDefinitions() && mayRoute();
+    }
+
+    @Override
     public @Nullable String refusal() {
         if (attendance.standing() == Standing.DRAINED) {
             return "node '" + node.name + "' is drained for maintenance";

@@ -31,6 +31,8 @@ final class Node {
     final UnfinishedBytes unfinishedBytes = new UnfinishedBytes();
     final List<NodeReport.Port> ports = new CopyOnWriteArrayList<>();
     final Definitions definitions;
+    final Departures departures;
+    final long retainedMemoryBytes;
     final Alarms alarms;
     final Arrangement arrangement;
 
@@ -50,6 +52,8 @@ final class Node {
         this.sessions = all.stream().map(loop -> new Sessions(loop, all.size())).toList();
         this.alarms = new Alarms(sessions, events);
         this.definitions = new Definitions(this);
+        this.departures = new Departures(this);
+        this.retainedMemoryBytes = settings.retainedMemoryBytes();
         this.arrangement = arranger.apply(this);
         all.forEach(loop -> loop.execute(() -> new Sampler(loop, loop.counters::sample)));
         all.forEach(loop -> loop.execute(loop.meters::probeLag));

@@ -135,6 +135,11 @@ public final class Publisher {
             refuse(pluginFailure);
             return;
         }
+        publishAdmitted(published, ifUnroutable);
+    }
+
+    /** For what {@link Session#admit} gave, which the plugins have seen already. */
+    public void publishAdmitted(Message published, IfUnroutable ifUnroutable) {
         Message message = checked(published);
         List<ShortString> extraKeys = RoutingKeys.extra(message);
         if (routed == null || !extraKeys.isEmpty() || !message.hasAddressOf(routed)) {

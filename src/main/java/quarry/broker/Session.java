@@ -15,10 +15,13 @@ import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;
 import quarry.broker.report.Trace;
 import quarry.message.BrokerException;
+import quarry.message.Message;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
 import quarry.topology.Accounts;
 import quarry.topology.Exchange;
+import quarry.topology.Permission;
+import quarry.topology.RetainedMessages;
 import quarry.topology.User;
 
 /** One client's connection to a vhost, whatever its protocol. All of it is for the loop that opened it. */
@@ -59,6 +62,7 @@ public final class Session {
     private final List<Runnable> gathering = new ArrayList<>();
     private final Set<Subscription> waitingForSocket = new LinkedHashSet<>();
     private Access access;
+    private @Nullable ClientIdentity named;
     private @Nullable Future<Void> closing;
 
     /** Without a client, it is an errand for the HTTP API, which is neither listed nor limited as a connection. */
@@ -69,7 +73,7 @@ public final class Session {
         this.node = shard.node;
         this.client = client;
         this.listener = listener;
-        this.access = new Access(node.schema().accounts(), shard.vhost(), loggedIn);
+        this.access = new Access(node.schema().accounts(), shard.vhost(), loggedIn, null);
         this.sessions = node.sessionsOf(loop);
         this.identity = new ConnectionReport.Identity(
                 client == null ? "HTTP API" : client.name(),
@@ -100,6 +104,33 @@ public final class Session {
         access.checkMayTrace(shard.directory.exchange(ShortString.of(Exchange.TRACE)));
         Survey survey = new Survey(Survey.Subject.TRACE, identity.vhost(), null, null, null, trace);
         return loop.resume(node.arrangement.survey(survey)).map(Survey.Findings::catches);
+    }
+
+    /** Gives the session a client id, which topic permissions then go by. It has yet to be claimed. */
+    public ClientIdentity identifyAs(String clientId) {
+        access = new Access(node.schema().accounts(), identity.vhost(), access.user(), clientId);
+        named = new ClientIdentity(this, clientId);
+        return named;
+    }
+
+    /** For a message that is kept before it is routed: what the plugins make of it, if the user may publish that. */
+    public Message admit(Message sent) {
+        Interception interception = Interception.of(this);
+        Message message = interception == null ? sent : interception.apply(sent);
+        message.checkExpiration();
+        access.checkPublishing(message.exchange());
+        access.checkKey(Permission.Right.WRITE, shard.directory.exchange(message.exchange()), message.routingKey());
+        return message;
+    }
+
+    /** Completes when these admitted messages are synced, and are what every node has retained for their keys. */
+    public Future<Void> retain(List<Message> admitted) {
+        return shard.retain(admitted, identity.user()).mapEmpty();
+    }
+
+    /** A client may see those for which it has made a binding. */
+    public RetainedMessages retained() {
+        return shard.directory.retained();
     }
 
     /** The time at which a message that arrives now was received. */
@@ -158,7 +189,9 @@ public final class Session {
                 count(Metric.CONNECTIONS, -1, Metric.CONNECTIONS_CLOSED);
                 announce("connection.closed", "name", identity.name());
             }
-            closing = declarations.close();
+            closing = named == null
+                    ? declarations.close()
+                    : Future.all(named.release(), declarations.close()).mapEmpty();
         }
         return closing;
     }
@@ -176,7 +209,7 @@ public final class Session {
     void reviewAccess() {
         Accounts accounts = node.schema().accounts();
         try {
-            access = new Access(accounts, identity.vhost(), access.user());
+            access = new Access(accounts, identity.vhost(), access.user(), named == null ? null : named.id);
             List.copyOf(channels).forEach(channel -> channel.receiver().reviewAccess());
         } catch (BrokerException refusal) {
             String deleted = "user '" + identity.user() + "' is deleted";

@@ -1,5 +1,7 @@
 package quarry.broker;
 
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +13,9 @@ final class Sessions {
 
     /** What they have published and their queues have yet to answer. */
     long unansweredBytes;
+
+    /** Those that have a client id, by their own ids. */
+    final Long2ObjectMap<Session> named = new Long2ObjectOpenHashMap<>(0);
 
     private final int loopCount;
     private final Set<PublishCredit> heldByAlarm = new LinkedHashSet<>();

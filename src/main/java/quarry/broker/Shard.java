@@ -1,14 +1,20 @@
 package quarry.broker;
 
+import io.vertx.core.Future;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import quarry.message.Message;
 import quarry.message.ShortString;
+import quarry.topology.Change;
+import quarry.topology.Change.Effect;
 import quarry.topology.Directory;
 import quarry.topology.Exchange;
+import quarry.topology.NamedClients;
 import quarry.topology.Routing;
 
 /** A vhost on one loop. It routes for the sessions of that loop, and is the home of the queues placed there. */
@@ -38,6 +44,15 @@ final class Shard {
 
     String vhost() {
         return directory.name();
+    }
+
+    NamedClients clients() {
+        return directory.clients();
+    }
+
+    Future<Effect> retain(List<Message> messages, String actor) {
+        return node.arrangement.change(
+                loop, new Change.Retain(vhost(), messages, node.retainedMemoryBytes, loop.nowMillis()), actor);
     }
 
     boolean isTracing() {

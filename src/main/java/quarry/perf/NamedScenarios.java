@@ -50,6 +50,12 @@ final class NamedScenarios {
         define("quorum", "--size 1024 --queue-type quorum", durable);
         define("delay", "--size 256 --exchange direct --delay 250 --rate 10000", durable);
         define("deduplication", "--size 1024 --resend-every 10", durable);
+        String idle = "--protocol mqtt --mode idle --count 10000 --rounds 1 --warm-up 0";
+        define("mqtt-qos0", "--protocol mqtt --size 256");
+        define("mqtt-qos1", "--protocol mqtt --size 256 --persistent --confirm-window 1000 --prefetch 256");
+        define("mqtt-fanout", "--protocol mqtt --size 64 --exchange fanout --queues 1000 --in-flight 100");
+        define("mqtt-idle", idle);
+        define("mqtt-idle-subscribed", idle, "--bindings 1");
         define("stomp", "--protocol stomp --size 256");
         define("stomp-durable", "--protocol stomp --size 1024", durable);
         // The JDK's ciphers are slow until they are fully compiled.
@@ -68,7 +74,7 @@ final class NamedScenarios {
 
     static String list() {
         return OPTIONS.entrySet().stream()
-                .map(scenario -> "%-20s %s".formatted(scenario.getKey(), scenario.getValue()))
+                .map(scenario -> "%-21s %s".formatted(scenario.getKey(), scenario.getValue()))
                 .collect(Collectors.joining(System.lineSeparator()));
     }
 

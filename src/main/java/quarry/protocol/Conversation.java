@@ -186,7 +186,7 @@ public abstract class Conversation implements Session.Listener {
 
     /** Call it for each answer to a request, which carries about this much content. */
     public final void answering(int contentBytes) {
-        if (!isWritable()) {
+        if (!transport.isWritable()) {
             unreadAnswerBytes += contentBytes + TYPICAL_ANSWER_BYTES;
         }
     }
@@ -201,7 +201,7 @@ public abstract class Conversation implements Session.Listener {
     }
 
     @Override
-    public final boolean isWritable() {
+    public boolean isWritable() {
         return transport.isWritable();
     }
 

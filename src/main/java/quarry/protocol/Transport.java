@@ -137,7 +137,7 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         return channel.isActive();
     }
 
-    boolean isWritable() {
+    public boolean isWritable() {
         return channel.isWritable();
     }
 

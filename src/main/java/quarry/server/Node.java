@@ -126,6 +126,7 @@ final class Node {
                 defaultUser,
                 login.password(),
                 messageMemory,
+                settings.retainedMemory().orElse(Runtime.getRuntime().maxMemory() / 8),
                 PluginFolder.load(settings.pluginsDir()));
     }
 

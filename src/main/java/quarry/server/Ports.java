@@ -14,6 +14,7 @@ import org.jboss.logging.Logger;
 import quarry.amqp.Amqp;
 import quarry.broker.Broker;
 import quarry.broker.report.NodeReport;
+import quarry.mqtt.Mqtt;
 import quarry.net.Listener;
 import quarry.net.Listeners;
 import quarry.net.Port;
@@ -65,6 +66,9 @@ final class Ports implements Listeners {
         Stomp stomp = new Stomp(broker);
         plans.addAll(plan(stomp, Purpose.STOMP, Purpose.STOMPS, Optional.empty()));
         plans.addAll(plan(stomp, Purpose.STOMP_WS, Purpose.STOMP_WSS, Optional.of(Stomp.WEB_SOCKET)));
+        Mqtt mqtt = new Mqtt(broker, settings.mqttAnonymousUser(), settings.mqttMaxSessionExpiry());
+        plans.addAll(plan(mqtt, Purpose.MQTT, Purpose.MQTTS, Optional.empty()));
+        plans.addAll(plan(mqtt, Purpose.MQTT_WS, Purpose.MQTT_WSS, Optional.of(Mqtt.WEB_SOCKET)));
         plans.addAll(plan(new Amqp(broker), Purpose.AMQP, Purpose.AMQPS, Optional.empty()));
         return plans;
     }

@@ -34,6 +34,13 @@ public final class SettingTypes {
         }
     }
 
+    public static final class Seconds implements Converter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            return wholeNumber(text, 0, 999_999_999);
+        }
+    }
+
     public static final class ThreadCount implements Converter<Integer> {
         /** Above any machine's cores; a slip of the finger past it would run out of file descriptors. */
         private static final int MAX_THREADS = 1024;

@@ -29,6 +29,9 @@ public final class Catalog {
         NEXT_QUEUE_ID('n'),
         HAD_USER('h'),
         NODE('m'),
+        CLIENT('c'),
+        WILL('w'),
+        RETAINED('r'),
         /** A deleted queue whose data may still be there. */
         TOMBSTONE('t');
 

@@ -3,7 +3,9 @@ package quarry.topology;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import quarry.message.FieldTable;
 import quarry.message.FieldValue;
+import quarry.message.Message;
 
 /**
  * One change to the definitions, as plain data. Applying it is deterministic, so every node of a cluster comes to the
@@ -74,6 +76,7 @@ public sealed interface Change {
     record DeleteTransient() implements Change {
         @Override
         public Effect applyTo(Schema<?> schema) {
+            schema.abandonClients(node -> true);
             return schema.deleteTransient(placement -> true, exchange -> true);
         }
     }
@@ -280,6 +283,72 @@ public sealed interface Change {
         @Override
         public Effect applyTo(Schema<?> schema) {
             return schema.topology(vhost).unbind(binding);
+        }
+    }
+
+    // Named clients and retained messages
+
+    /** Gives a client id to a session. The effect is {@code UPDATED} if that resumes what was kept under it. */
+    record ClaimClient(
+            String vhost,
+            String id,
+            String user,
+            long session,
+            boolean resumes,
+            long expiryMillis,
+            @Nullable Will will,
+            List<String> adopted,
+            long nowMillis)
+            implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.changeClients(vhost, clients -> clients.claim(this));
+        }
+    }
+
+    /** Without notes, the client lets go of the queue. */
+    record HoldQueue(
+            String vhost,
+            String id,
+            long session,
+            String queue,
+            @Nullable FieldTable notes) implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.changeClients(vhost, clients -> clients.hold(id, session, queue, notes));
+        }
+    }
+
+    /** The session is over, which starts the delay of its will and the expiry of its client id. */
+    record ReleaseClient(
+            String vhost, String id, long session, long expiryMillis, boolean withdrawsWill, long nowMillis)
+            implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.changeClients(vhost, clients -> clients.release(this));
+        }
+    }
+
+    /** Does nothing if the client has come back since that session. */
+    record ExpireClient(String vhost, String id, long session) implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.changeClients(vhost, clients -> clients.expire(id, session));
+        }
+    }
+
+    record ForgetWill(String vhost, long session) implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.changeClients(vhost, clients -> clients.wills().remove(session));
+        }
+    }
+
+    /** The limit is for all vhosts together. It comes along, since nodes may differ in their settings. */
+    record Retain(String vhost, List<Message> messages, long limitBytes, long nowMillis) implements Change {
+        @Override
+        public Effect applyTo(Schema<?> schema) {
+            return schema.vhost(vhost).retained().put(messages, limitBytes - schema.retainedBytes(), nowMillis);
         }
     }
 }

@@ -22,8 +22,12 @@ public final class Directory<Q> {
     volatile VhostDefinition definition;
 
     private final Policies policies = new Policies();
+    private final NamedClients clients;
+    private final RetainedMessages retained;
 
-    Directory(VhostDefinition definition) {
+    Directory(VhostDefinition definition, NamedClients clients, RetainedMessages retained) {
+        this.clients = clients;
+        this.retained = retained;
         this.definition = definition;
     }
 
@@ -37,6 +41,14 @@ public final class Directory<Q> {
 
     public Policies policies() {
         return policies;
+    }
+
+    public NamedClients clients() {
+        return clients;
+    }
+
+    public RetainedMessages retained() {
+        return retained;
     }
 
     public Collection<Exchange<Q>> exchanges() {

@@ -6,6 +6,7 @@ import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
+import quarry.message.Message;
 
 /** A stored definition. Its fields have names, so a later version can add one without a migration. */
 record Fields(FieldTable table) {
@@ -44,6 +45,16 @@ record Fields(FieldTable table) {
     /** As bytes rather than as a table, so that a table of the greatest depth does not end up deeper still. */
     Fields with(String name, FieldTable nested) {
         return new Fields(table.with(name, FieldValue.binary(new Fields(nested).encode())));
+    }
+
+    Fields with(String name, Message message) {
+        ByteWriter bytes = new ByteWriter(message.storedBytes());
+        message.writeTo(bytes);
+        return new Fields(table.with(name, FieldValue.binary(bytes.finish())));
+    }
+
+    Message message(String name) {
+        return Message.readFrom(new ByteReader(get(name).asBytes()));
     }
 
     boolean has(String name) {

@@ -20,6 +20,12 @@ public interface Lifecycle<Q> {
 
     default void close(Directory<Q> vhost) {}
 
+    /** Another session has taken this one's client id. */
+    default void supersede(String clientId, long session) {}
+
+    /** A will or the end of a named client may have come closer. */
+    default void reviewDepartures() {}
+
     /** The exchange exists, but its plugin is missing here or has failed. */
     default void cannotRoute(Exchange<Q> exchange, String reason) {}
 }

@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
@@ -33,12 +34,34 @@ public final class Schema<Q> {
         this.accounts = new Accounts(catalog);
         this.limits = new Limits(catalog);
         this.parameters = new GlobalParameters(catalog);
-        this.nodes = new Nodes(
-                catalog,
-                gone -> deleteTransient(
-                        queue -> queue.home().equals(gone) || queue.ownerNode().equals(gone),
-                        exchange -> exchange.delayQueue != null
-                                && exchange.delayQueue.placement().home().equals(gone)));
+        this.nodes = new Nodes(catalog, this::forgetNode);
+    }
+
+    private void forgetNode(String gone) {
+        deleteTransient(
+                queue -> queue.home().equals(gone) || queue.ownerNode().equals(gone),
+                exchange -> exchange.delayQueue != null
+                        && exchange.delayQueue.placement().home().equals(gone));
+        // The cluster's first node may have run alone before.
+        abandonClients(node -> node.equals(gone) || node.equals(Origin.SINGLE_NODE.node()));
+    }
+
+    void abandonClients(Predicate<String> ofNodes) {
+        vhosts.values().forEach(topology -> topology.directory().clients().abandon(ofNodes));
+        lifecycle.reviewDepartures();
+    }
+
+    /** A vhost that is gone has taken its clients along. */
+    Effect changeClients(String vhost, Function<NamedClients, Effect> change) {
+        Directory<Q> directory = findVhost(vhost);
+        lifecycle.reviewDepartures();
+        return directory == null ? Effect.ABSENT : change.apply(directory.clients());
+    }
+
+    long retainedBytes() {
+        return vhosts.values().stream()
+                .mapToLong(topology -> topology.directory().retained().memoryBytes())
+                .sum();
     }
 
     /** Reads what is stored, and changes nothing of it. */

@@ -24,7 +24,7 @@ import quarry.topology.ExchangeDefinition.Visibility;
 import quarry.topology.QueueDefinition.Ownership;
 
 /** Changes one vhost's exchanges, queues, bindings and policies. Each method checks first, so a refusal leaves nothing behind. */
-final class Topology<Q> {
+final class Topology<Q> implements NamedClients.Consequences {
     private final String vhost;
     private final Catalog catalog;
     private final Limits limits;
@@ -48,7 +48,8 @@ final class Topology<Q> {
         this.types = types;
         this.lifecycle = lifecycle;
         this.records = new VhostRecords(catalog, vhost);
-        this.directory = new Directory<>(definition);
+        this.directory = new Directory<>(
+                definition, new NamedClients(catalog, vhost, this), new RetainedMessages(catalog, vhost));
         this.policies = directory.policies();
         this.bindings = new Bindings<>(records, unbound::add);
 
@@ -75,6 +76,8 @@ final class Topology<Q> {
     }
 
     void recover(StoreReader reader) {
+        directory.clients().recover(reader);
+        directory.retained().recover(reader);
         records.readPolicies(reader, policies::put);
         directory.exchanges.values().forEach(policies::applyTo);
         records.readExchanges(reader, (exchange, placement) -> addExchange(newExchange(exchange, true), placement));
@@ -276,6 +279,20 @@ final class Topology<Q> {
         removedQueues.add(queue);
     }
 
+    @Override
+    public void superseded(String clientId, long session) {
+        lifecycle.supersede(clientId, session);
+        deleteQueuesOwnedBy(session);
+    }
+
+    @Override
+    public void unheld(String name) {
+        DeclaredQueue<Q> queue = directory.findQueue(name);
+        if (queue != null && queue.owner() == DeclaredQueue.NOBODY) {
+            deleteQueue(name, queue.identity().id());
+        }
+    }
+
     // Bindings
 
     Effect bind(BindingDefinition binding, long session) {
@@ -377,6 +394,8 @@ final class Topology<Q> {
     }
 
     void deleteEverything() {
+        directory.clients().deleteAll();
+        directory.retained().deleteAll();
         directory.queues.values().forEach(this::removeQueue);
         directory.exchanges.values().forEach(this::removeExchange);
         policies.all().forEach(policy -> deletePolicy(policy.kind(), policy.name()));

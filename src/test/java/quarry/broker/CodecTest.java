@@ -37,6 +37,7 @@ import quarry.topology.QueueDefinition;
 import quarry.topology.TopicPermission;
 import quarry.topology.User;
 import quarry.topology.VhostDefinition;
+import quarry.topology.Will;
 
 class CodecTest {
     private static final FieldTable ARGUMENTS = table("x-max-length", 5);
@@ -90,7 +91,14 @@ class CodecTest {
             new Change.PauseQueue("v", "q", true),
             new Change.EndSession("v", 9),
             new Change.Bind("v", BINDING, 9),
-            new Change.Unbind("v", BINDING));
+            new Change.Unbind("v", BINDING),
+            new Change.ClaimClient(
+                    "v", "c", "u", 9, true, 5, new Will(Messages.withKey("k"), true, 3), List.of("q"), 7),
+            new Change.HoldQueue("v", "c", 9, "q", ARGUMENTS),
+            new Change.ReleaseClient("v", "c", 9, 5, true, 7),
+            new Change.ExpireClient("v", "c", 9),
+            new Change.ForgetWill("v", 9),
+            new Change.Retain("v", List.of(Messages.withKey("k")), 100, 7));
 
     @Test
     void everyKindOfChangeComesOutOfTheLogAsItWentIn() {
@@ -99,7 +107,12 @@ class CodecTest {
                 .toList();
         var entry = new ChangeLog.Entry("a", -1, 2, items);
 
-        assertThat(Codec.decode(Codec.encode(entry), ChangeLog.Entry.class)).isEqualTo(entry);
+        assertThat(Codec.decode(Codec.encode(entry), ChangeLog.Entry.class))
+                .usingRecursiveComparison()
+                .withEqualsForType(FieldTable::equals, FieldTable.class)
+                .withEqualsForType(FieldValue::equals, FieldValue.class)
+                .withEqualsForType(NamePattern::equals, NamePattern.class)
+                .isEqualTo(entry);
         assertThat(CHANGES.stream().<Class<?>>map(Change::getClass))
                 .containsExactlyInAnyOrder(Change.class.getPermittedSubclasses());
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import quarry.message.ByteWriter;
 import quarry.perf.client.EventLoop;
 
-/** Makes the producers and consumers of one protocol. Queues are declared and counted over AMQP, whichever it is. */
+/** Makes the producers and consumers of one protocol. Queues are declared and counted over AMQP, but for MQTT's. */
 interface Dialect {
     /** Writes the messages of one lane. */
     interface Template {
@@ -30,6 +30,7 @@ interface Dialect {
     static Dialect of(Scenario scenario, EventLoop loop, Topology topology, Bodies bodies) {
         return switch (scenario.protocol) {
             case AMQP -> new AmqpDialect(scenario, loop, topology, bodies);
+            case MQTT -> new MqttDialect(scenario, loop, topology, bodies);
             case STOMP -> new StompDialect(scenario, loop, topology, bodies);
         };
     }

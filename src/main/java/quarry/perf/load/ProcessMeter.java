@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what a process on this machine has used. A figure that the system does not give is absent. */
 record ProcessMeter(Optional<ProcessHandle> process) {
-    private static final String PEAK_RESIDENT_FIELD = "VmHWM:";
-
     Optional<Duration> cpu() {
         return process.flatMap(handle -> handle.info().totalCpuDuration());
     }
@@ -24,6 +22,14 @@ record ProcessMeter(Optional<ProcessHandle> process) {
 
     /** The peak since the process started. Only Linux tells. */
     OptionalLong peakResidentBytes() {
+        return status("VmHWM:");
+    }
+
+    OptionalLong residentBytes() {
+        return status("VmRSS:");
+    }
+
+    private OptionalLong status(String field) {
         if (process.isEmpty()) {
             return OptionalLong.empty();
         }
@@ -31,7 +37,7 @@ record ProcessMeter(Optional<ProcessHandle> process) {
             return Files.readAllLines(
                             Path.of("/proc", String.valueOf(process.get().pid()), "status"))
                     .stream()
-                    .filter(line -> line.startsWith(PEAK_RESIDENT_FIELD))
+                    .filter(line -> line.startsWith(field))
                     .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024)
                     .findFirst();
         } catch (IOException e) {

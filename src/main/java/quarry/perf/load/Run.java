@@ -81,7 +81,9 @@ public final class Run {
         Topology topology = new Topology(scenario);
         return switch (scenario.mode) {
             case FLOW -> {
-                declareOnItsNode(topology);
+                if (scenario.declaresQueues()) {
+                    declareOnItsNode(topology);
+                }
                 yield new Flow(scenario, loop, control, topology, latencies);
             }
             case FILL -> {
@@ -94,6 +96,7 @@ public final class Run {
                 topology.adopt(declarations);
                 yield new Drain(scenario, loop, control, topology);
             }
+            case IDLE -> new Idling(scenario, loop, topology, broker, log);
             case DECLARE -> new QueueDeclaring(control, topology, declarations);
         };
     }

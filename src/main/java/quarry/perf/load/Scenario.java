@@ -25,7 +25,9 @@ public final class Scenario {
         /** Consumes what a fill with the same count, size, producers and queues left. */
         DRAIN,
         /** Declares queues, one at a time. */
-        DECLARE;
+        DECLARE,
+        /** Opens MQTT connections and keeps them, each with so many subscriptions as there are bindings. */
+        IDLE;
 
         @Override
         public String toString() {
@@ -35,6 +37,7 @@ public final class Scenario {
 
     enum Protocol {
         AMQP,
+        MQTT,
         STOMP;
 
         @Override
@@ -157,6 +160,11 @@ public final class Scenario {
         return mode == Mode.FLOW && (latency || rate > 0 || delayMillis > 0);
     }
 
+    /** MQTT's queues are the broker's own business. */
+    boolean declaresQueues() {
+        return protocol != Protocol.MQTT;
+    }
+
     boolean usesBacklog() {
         return mode == Mode.FILL || mode == Mode.DRAIN;
     }
@@ -172,6 +180,15 @@ public final class Scenario {
     /** Refuses values that make no sense, alone or together, with an {@link IllegalArgumentException}. */
     public void validate() {
         within("--size", size, Bodies.stampBytes(isTimed()), Message.MAX_BODY_BYTES);
+        require(
+                mode != Mode.IDLE || (protocol == Protocol.MQTT && count > 0 && warmUpSeconds == 0),
+                "--mode idle needs --protocol mqtt, a --count and --warm-up 0");
+        require(
+                protocol != Protocol.MQTT
+                        || ((mode == Mode.FLOW || mode == Mode.IDLE)
+                                && consumers() == queues
+                                && confirmWindow < MAX_PREFETCH),
+                "--protocol mqtt needs --mode flow or idle, one consumer per queue, and a --confirm-window below 65535");
         within("--port", port, 0, 0xFFFF);
         within("--producers", producers, 1, MAX_PARTIES);
         within("--queues", queues, 1, MAX_PARTIES);

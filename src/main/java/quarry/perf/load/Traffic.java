@@ -125,6 +125,8 @@ abstract class Traffic implements Workload {
     /** A surplus message is either still queued, or reaches a consumer before its connection has closed. */
     final void requireNoSurplus() {
         receivers.forEach(Subscriber::acknowledge);
-        requireQueued(0);
+        if (scenario.declaresQueues()) {
+            requireQueued(0);
+        }
     }
 }
