@@ -21,12 +21,8 @@ final class MessageIds {
         middle = ("@@" + sessionId + "@@").getBytes(US_ASCII);
     }
 
-    void write(FrameWriter frame, Header header, ShortString consumerTag, long deliveryTag) {
-        frame.name(header)
-                .text(consumerTag.toBytes())
-                .text(middle)
-                .number(deliveryTag)
-                .endLine();
+    void write(FrameWriter frame, Header header, byte[] consumerTag, long deliveryTag) {
+        frame.name(header).text(consumerTag).plain(middle).number(deliveryTag).endLine();
     }
 
     /** An id from an earlier connection is refused: its delivery tag now stands for another message. */

@@ -33,6 +33,7 @@ final class Subscription {
     private static final String BY_DESTINATION = "Q_";
 
     final ShortString tag;
+    final byte[] tagBytes;
     final byte @Nullable [] id;
     final Destination source;
     final AckMode mode;
@@ -43,6 +44,7 @@ final class Subscription {
     Subscription(ShortString tag, Destination source, AckMode mode) {
         String text = tag.toString();
         this.tag = tag;
+        this.tagBytes = tag.toBytes();
         this.id = text.startsWith(BY_ID) ? text.substring(BY_ID.length()).getBytes(UTF_8) : null;
         this.source = source;
         this.mode = mode;

@@ -114,10 +114,10 @@ final class Subscriptions {
             frame.header(Header.SUBSCRIPTION, subscription.id);
         }
         frame.header(Header.DESTINATION, mapping.destinationOf(message));
-        ids.write(frame, Header.MESSAGE_ID, tag, deliveryTag);
+        ids.write(frame, Header.MESSAGE_ID, subscription.tagBytes, deliveryTag);
         frame.header(Header.REDELIVERED, MessageMapping.textOf(redelivered));
         if (subscription.mode != AckMode.AUTO && output.version == Version.V1_2) {
-            ids.write(frame, Header.ACK, tag, deliveryTag);
+            ids.write(frame, Header.ACK, subscription.tagBytes, deliveryTag);
         }
         MessageMapping.writeProperties(frame, message);
         output.finish(message.bytes(), message.bodyOffset(), message.bodySize());

@@ -81,12 +81,9 @@ final class Transactions {
         this.budget = budget;
     }
 
-    /** RabbitMQ drops the frames of one that is begun again. */
+    /** As on RabbitMQ, one that is open goes on. */
     void begin(Frame frame) {
-        String name = nameIn(frame);
-        if (!open.computeIfAbsent(name, Open::new).steps.isEmpty()) {
-            throw BrokerException.preconditionFailed("transaction '" + name + "' has already begun");
-        }
+        open.computeIfAbsent(nameIn(frame), Open::new);
     }
 
     /** The one that the frame names. */

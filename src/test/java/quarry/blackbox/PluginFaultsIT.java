@@ -39,6 +39,7 @@ class PluginFaultsIT {
                         FaultyPlugins.Exchange.class,
                         FaultyPlugins.Interceptor.class,
                         FaultyPlugins.Backend.class));
+        broker.port("STOMP");
         client = broker.start();
     }
 
@@ -95,6 +96,17 @@ class PluginFaultsIT {
                     channel.queueDeclarePassive(queue);
                 }))
                 .contains("PRECONDITION_FAILED - no such body, please");
+    }
+
+    @Test
+    void stompMeetsTheSamePlugins() throws Exception {
+        String queue = client.queue();
+        try (var stomp = StompSocket.connect(broker.port("STOMP"), "login:boss")) {
+            stomp.send("/amq/queue/" + queue, "passes");
+            stomp.write(StompSocket.frame("SEND", "refuse", "destination:/amq/queue/" + queue, "receipt:r"));
+            assertThat(stomp.lastWords()).contains("plugin has refused");
+        }
+        assertThat(client.drain(queue)).containsExactly("passes");
     }
 
     @Test
@@ -184,6 +196,7 @@ class PluginFaultsIT {
         return client.connect(login -> {
             login.setUsername(user);
             login.setPassword(password);
+            login.setHandshakeTimeout((int) Client.PATIENCE.toMillis());
         });
     }
 

@@ -6,6 +6,7 @@ import static quarry.blackbox.Client.eventually;
 import static quarry.blackbox.StompSocket.frame;
 
 import com.rabbitmq.client.AMQP;
+import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ class StompIT {
                         "/queue/r",
                         "600000",
                         "m",
-                        new Date(77_000),
+                        Date.from(Instant.ofEpochSecond(77)),
                         "t",
                         "guest",
                         "a",

@@ -75,6 +75,12 @@ public final class FrameWriter {
         return this;
     }
 
+    /** For the broker's own text, which has nothing to escape. */
+    public FrameWriter plain(byte[] text) {
+        out.writeBytes(text);
+        return this;
+    }
+
     public FrameWriter number(long value) {
         Digits.write(out, value);
         return this;
