@@ -37,7 +37,7 @@ export class Broker {
   #connections = [];
   log = "";
 
-  static async start() {
+  static async start(settings = {}) {
     const broker = new Broker();
     const folder = await mkdtemp(join(tmpdir(), "quarry-console-"));
     const [amqpPort, httpPort] = [await freePort(), await freePort()];
@@ -51,10 +51,10 @@ export class Broker {
       QUARRY_METRICS_PORT: 0,
       QUARRY_MQTT_PORT: "off",
       QUARRY_MQTT_WS_PORT: "off",
-      QUARRY_STOMP_PORT: "off",
+      QUARRY_STOMP_PORT: await freePort(),
       QUARRY_STOMP_WS_PORT: "off",
     };
-    await broker.launch();
+    await broker.launch(settings);
     return broker;
   }
 

@@ -11,6 +11,9 @@ const [VHOST, USER, EXCHANGE, QUEUE, DEAD, KEY] = ["shop", "ann", "orders", "wor
 const MARKUP = '<script>alert("你好")</script>';
 const api = (list, ...names) => [list, ...[VHOST, ...names].map(encodeURIComponent)].join("/");
 
+/** A page's poll can cross the request that deletes its subject, and the browser logs every refusal. */
+const POLL_OF_THE_DELETED = /status of 404/;
+
 let broker, browser, operator, page, channel;
 
 before(async () => {
@@ -220,9 +223,11 @@ test("follows a consumer to its connection, and closes that", async () => {
   await operator.row(KEY).getByRole("link", { name: "127.0.0.1" }).click();
   await operator.main.locator(".facts").getByRole("link", { name: "127.0.0.1" }).click();
   await operator.isAt(MARKUP);
+  await page.locator(".chart canvas").waitFor();
   await operator.press("Close connection");
   await operator.submit("Close connection", { Reason: "维护" });
   assert.match((await closed).message, /维护/);
+  operator.assertNoErrors(POLL_OF_THE_DELETED);
 });
 
 test("exports the vhost, deletes from it, and imports it again after a preview", async () => {
@@ -238,6 +243,7 @@ test("exports the vhost, deletes from it, and imports it again after a preview",
   await operator.press("Delete");
   await operator.submit("Delete");
   await operator.isAt("Queues");
+  operator.assertNoErrors(POLL_OF_THE_DELETED);
 
   await operator.goTo("Definitions");
   await operator.fill({ Vhost: VHOST }, operator.main);
@@ -254,6 +260,62 @@ test("exports the vhost, deletes from it, and imports it again after a preview",
   await operator.press("Import 2 changes");
   await operator.sees("Imported 2 changes.");
   assert.equal((await broker.api("GET", api("queues"))).length, 2);
+});
+
+test("edits and deletes every other kind of thing", async () => {
+  const NAME = awkward("brief");
+  const own = (list, ...names) => broker.api("GET", [list, ...[NAME, ...names].map(encodeURIComponent)].join("/"));
+  async function remove(scope) {
+    await operator.press("Delete", scope);
+    await operator.submit("Delete");
+  }
+  await broker.api("PUT", `vhosts/${encodeURIComponent(NAME)}`, {});
+
+  await operator.goTo("Exchanges");
+  await operator.press("Add exchange");
+  await operator.submit("Add", { Name: NAME, Vhost: NAME, Type: "x-delayed-message", "Routes as": "topic" });
+  assert.deepEqual((await own("exchanges", NAME)).arguments, { "x-delayed-type": "topic" });
+  await remove();
+
+  await operator.goTo("Policies");
+  await operator.follow("Operator policies");
+  await operator.press("Add operator policy");
+  await operator.submit("Save", {
+    Name: NAME,
+    Vhost: NAME,
+    Pattern: ".",
+    "Add to definition": "expires",
+    expires: "9",
+  });
+  await operator.fill({ Vhost: NAME }, operator.main);
+  await operator.press("Edit");
+  await operator.submit("Save", { Priority: "3" });
+  const { priority, definition } = await own("operator-policies", NAME);
+  assert.deepEqual([priority, definition], [3, { expires: 9 }]);
+  await remove();
+  await operator.sees("No policies.");
+
+  await operator.goTo("Users");
+  await operator.press("Add user");
+  await operator.submit("Add", { Name: NAME, "Other tags": "impersonator" });
+  const { password_hash, tags } = await own("users");
+  assert.deepEqual([password_hash, tags], ["", ["impersonator"]]);
+  await operator.press("Restrict…");
+  await operator.submit("Save", { Vhost: NAME, Exchange: "amq.topic", Write: "^eu" });
+  await remove(operator.row("^eu"));
+  await operator.sees("No topic permissions.");
+  await remove();
+
+  await operator.goTo("Vhosts");
+  await operator.follow(NAME);
+  await operator.press("Edit", page.locator(".heading"));
+  await operator.submit("Save", { Tags: "a, b", "Default queue type": "quorum" });
+  assert.deepEqual((await own("vhosts")).tags, ["a", "b"]);
+  await remove(page.locator(".heading"));
+  await operator.isAt("Vhosts");
+  assert.doesNotMatch(JSON.stringify(await broker.api("GET", "definitions")), /brief/);
+  operator.assertNoErrors(POLL_OF_THE_DELETED);
+  await operator.goTo("Definitions");
 });
 
 test("logs out, and the new user sees only what the tag and permissions allow", async () => {

@@ -19,7 +19,7 @@ export class Operator {
     const page = await (await browser.newContext({ viewport: DESKTOP, ...options })).newPage();
     page.on("console", (message) => message.type() === "error" && operator.#errors.push(message.text()));
     page.on("pageerror", (error) => operator.#errors.push(error.stack));
-    await page.goto(url);
+    await page.goto(`${url}/`);
     return Object.assign(operator, { page, url, main: page.locator("main"), dialog: page.getByRole("dialog") });
   }
 

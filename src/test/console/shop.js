@@ -1,5 +1,8 @@
 // A small shop with something to show on every page.
 
+import { once } from "node:events";
+import { connect } from "node:net";
+
 const inShop = (entries) => entries.map((entry) => ({ vhost: "shop", ...entry }));
 const bound = (source, destination, routing_key = "") => ({ source, destination, routing_key });
 const retried = { "x-dead-letter-exchange": "failed", "x-delivery-limit": 5 };
@@ -59,7 +62,12 @@ export async function openShop(broker) {
   }
   await order(40);
 
-  const connection = encodeURIComponent((await broker.api("GET", "connections"))[0].name);
+  const stomp = connect(broker.settings.QUARRY_STOMP_PORT, "127.0.0.1").on("error", () => {});
+  stomp.write("CONNECT\naccept-version:1.2\nhost:shop\nlogin:guest\npasscode:guest\n\n\0");
+  await once(stomp, "data");
+
+  const connections = await broker.api("GET", "connections?sort=protocol");
+  const [connection, stompConnection] = connections.map(({ name }) => encodeURIComponent(name));
   const lists = "doctor cluster queues exchanges bindings policies connections channels consumers vhosts users";
   const pages = {
     overview: "",
@@ -71,6 +79,7 @@ export async function openShop(broker) {
     route: "topology?vhost=shop&from=orders&key=order.paid.eu",
     trace: "trace?vhost=shop",
     connection: `connections/${connection}`,
+    stomp: `connections/${stompConnection}`,
     channel: `channels/${connection}%20(1)`,
     vhost: "vhosts/shop",
     user: "users/checkout",

@@ -27,7 +27,7 @@ final class BrowserSessions {
     private static final int MAX_IN_ALL = 2000;
 
     private static final int TOKEN_BYTES = 32;
-    private static final long SHARING_PATIENCE_SECONDS = 2;
+    private static final long SHARING_PATIENCE_SECONDS = 5;
 
     /** Those that are not stored yet. A cluster without a majority stores nothing, and that is when people log in. */
     private final Map<String, BrowserSession> onThisNodeOnly = new ConcurrentHashMap<>();

@@ -1,7 +1,7 @@
 import { user } from "./core/api.js";
 import { ONCE, useLoad } from "./core/load.js";
 import { h, html, render } from "./core/preact.js";
-import { resumeSession } from "./core/session.js";
+import { isLoggingOut, resumeSession } from "./core/session.js";
 import { useStore } from "./core/store.js";
 import { applyTheme } from "./core/theme.js";
 import { LoginPage } from "./pages/login.js";
@@ -15,6 +15,8 @@ function Resuming() {
 
 function Console() {
   const current = useStore(user);
+  if (useStore(isLoggingOut))
+    return html`<main class="login"><p class="empty loading" role="status">Logging out…</p></main>`;
   if (current === undefined) return h(Resuming, {});
   return current ? h(Shell, {}) : h(LoginPage, {});
 }

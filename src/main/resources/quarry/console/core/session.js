@@ -1,4 +1,5 @@
 import { get, request, send, user, utf8Header } from "./api.js";
+import { Store } from "./store.js";
 
 /** Scripts cannot see the cookie. This says that there may be one, and spares a visitor a request that must fail. */
 const HINT = "quarry.logged-in";
@@ -34,10 +35,18 @@ export async function logIn(name, password) {
   user.set(loggedIn);
 }
 
+/** The pages stop first, since the broker would refuse a poll that crosses the logout. */
+export const isLoggingOut = new Store(false);
+
 export async function logOut() {
-  await send("DELETE", "session");
-  expectsSession = false;
-  user.set(null);
+  isLoggingOut.set(true);
+  try {
+    await send("DELETE", "session");
+    expectsSession = false;
+    user.set(null);
+  } finally {
+    isLoggingOut.set(false);
+  }
 }
 
 /**

@@ -62,7 +62,7 @@ function Topology({ vhost, query: { exchange, queue, from, key = "", headers = "
  * @param {string | undefined} from
  * @param {string} key
  * @param {string} headers
- * @returns {Promise<(Explanation & {from: string}) | undefined>}
+ * @returns {Promise<(Explanation & {from: string, key: string}) | undefined>}
  */
 async function explain(vhost, from, key, headers) {
   if (!from) return undefined;
@@ -72,15 +72,16 @@ async function explain(vhost, from, key, headers) {
       throw failure.status === 404 ? new Error(`There is no exchange "${from}".`) : failure;
     },
   );
-  return { ...explanation, from: from === exchangeName("") ? "" : from };
+  return { ...explanation, key, from: from === exchangeName("") ? "" : from };
 }
 
 /**
  * @param {string} vhost
- * @param {Explanation} explanation
+ * @param {Explanation & {from: string, key: string}} route
  */
-function outcome(vhost, { queues }) {
-  if (queues.length === 0) return html`<p class="notice warn" role="status">The message would reach no queue.</p>`;
+function outcome(vhost, { queues, from, key }) {
+  const message = `A message to ${exchangeName(from)} with the key "${key}"`;
+  if (queues.length === 0) return html`<p class="notice warn" role="status">${message} would reach no queue.</p>`;
   const names = queueLinks(vhost, queues.slice(0, MAX_NAMED_QUEUES), queues.length);
-  return html`<p class="notice good" role="status">The message would reach ${names}.</p>`;
+  return html`<p class="notice good" role="status">${message} would reach ${names}.</p>`;
 }
