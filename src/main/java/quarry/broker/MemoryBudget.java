@@ -9,15 +9,30 @@ final class MemoryBudget {
     private static final int MIN_READ_AHEAD_BYTES = 16 * 1024;
     private static final int MAX_READ_AHEAD_BYTES = 1024 * 1024;
 
+    /** At worst, a delivery keeps a chunk of its own in memory, beside its places in a channel's and a link's lists. */
+    private static final int BYTES_PER_HELD_DELIVERY = 256;
+
     /** Those of all tenures on this loop. */
     final Set<Committer> committers = new LinkedHashSet<>();
 
     private final long limitBytes;
+    private final long maxHeld;
     private long usedBytes;
+    private long held;
     private int holders;
 
-    MemoryBudget(long limitBytes) {
+    MemoryBudget(long limitBytes, long bytesForHeldDeliveries) {
         this.limitBytes = limitBytes;
+        this.maxHeld = bytesForHeldDeliveries / BYTES_PER_HELD_DELIVERY;
+    }
+
+    /** The number of one queue's unacknowledged deliveries has changed. Their bodies can be paged out, but they cannot. */
+    void addHeld(long count) {
+        held += count;
+    }
+
+    boolean areTooManyHeld() {
+        return held > maxHeld;
     }
 
     /** One queue's use has changed. */

@@ -28,6 +28,7 @@ final class QueueGauges {
         vhost.add(Metric.MESSAGES_LEAVING, status.leaving() - last.leaving());
         vhost.add(Metric.MESSAGE_MEMORY, nowMemoryBytes - memoryBytes);
         budget.update(memoryBytes, nowMemoryBytes);
+        budget.addHeld(status.unacknowledged() - last.unacknowledged());
         last = status;
         memoryBytes = nowMemoryBytes;
     }

@@ -353,6 +353,11 @@ final class QueueHost implements Effects {
     }
 
     @Override
+    public boolean areTooManyHeld() {
+        return committer.budget.areTooManyHeld();
+    }
+
+    @Override
     public void forward(long position, Message message, Departure reason) {
         if (forwarder == null) {
             forwarder = new Forwarder(shard, this);

@@ -13,6 +13,9 @@ public interface Effects {
     /** How much one read may bring into memory at the moment. */
     int readAheadBytes();
 
+    /** Whether unacknowledged deliveries, of any queues, take so much memory that those who hoard them get no more. */
+    boolean areTooManyHeld();
+
     /** Passes a message on to an exchange. It stays in the queue until {@link QueueCore#forwarded}. */
     void forward(long position, Message message, Departure reason);
 

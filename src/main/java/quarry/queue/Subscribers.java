@@ -10,6 +10,9 @@ import quarry.message.ReplyCode;
 
 /** A queue's consumers, and whose turn it is: the highest priority that has room, and within it round robin. */
 final class Subscribers {
+    /** A consumer may always hold this many, so that one with an ordinary prefetch never suffers for the others. */
+    private static final int ASSURED_UNACKNOWLEDGED = 2000;
+
     private final QueueContext context;
     private final Long2ObjectLinkedOpenHashMap<Subscriber> byId = new Long2ObjectLinkedOpenHashMap<>(0);
     private final PriorityQueue<Subscriber> line = new PriorityQueue<>(1, Subscribers::compareTurns);
@@ -150,8 +153,14 @@ final class Subscribers {
         }
     }
 
+    private boolean mayGetOne(Subscriber subscriber) {
+        return subscriber.canTake()
+                && isActive(subscriber)
+                && (subscriber.unacknowledged < ASSURED_UNACKNOWLEDGED || !context.effects.areTooManyHeld());
+    }
+
     private void lineUp(Subscriber subscriber) {
-        if (!subscriber.inLine && subscriber.canTake() && isActive(subscriber)) {
+        if (!subscriber.inLine && mayGetOne(subscriber)) {
             subscriber.inLine = true;
             subscriber.turn = turns++;
             line.add(subscriber);
@@ -162,7 +171,7 @@ final class Subscribers {
     @Nullable
     Subscriber next() {
         Subscriber first = line.peek();
-        while (first != null && !(first.canTake() && isActive(first))) {
+        while (first != null && !mayGetOne(first)) {
             line.remove().inLine = false;
             first = line.peek();
         }

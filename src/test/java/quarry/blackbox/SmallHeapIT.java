@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -81,6 +82,33 @@ class SmallHeapIT {
             wire.readFrame();
             assertThat(Arrays.equals(wire.readContent(), large)).isTrue();
         }
+    }
+
+    @Test
+    void aConsumerThatNeverAcknowledgesStopsGettingMessagesWhileOthersGoOn() throws Exception {
+        String queue = client.queue();
+        int count = 100_000;
+        for (int i = 0; i < count; i++) {
+            client.channel().basicPublish("", queue, null, new byte[0]);
+        }
+        client.awaitConfirms();
+        var hoarded = new AtomicInteger();
+        Channel hoarder = client.connect().createChannel();
+        hoarder.basicConsume(queue, false, (tag, got) -> hoarded.incrementAndGet(), tag -> {});
+        // A quarter of the heap, over three loops, has room for about this many.
+        Client.eventually().until(() -> hoarded.get() > 50_000);
+        Client.eventually().until(() -> hoarded.get() + client.depth(queue) == count);
+        int left = client.depth(queue);
+        assertThat(left).isGreaterThan(20_000);
+
+        Inbox other = Inbox.consume(client.newChannel(), queue);
+        for (int i = 0; i < 5_000; i++) {
+            other.ack(other.take());
+        }
+        other.getChannel().close();
+        hoarder.basicAck(0, true);
+
+        client.awaitDepth(queue, 0);
     }
 
     @Test

@@ -152,6 +152,11 @@ final class Rig implements Effects {
     }
 
     @Override
+    public boolean areTooManyHeld() {
+        return false;
+    }
+
+    @Override
     public void forward(long position, Message message, Departure reason) {
         later(() -> {
             onForward.accept(message, reason);
