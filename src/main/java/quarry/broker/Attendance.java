@@ -41,6 +41,7 @@ final class Attendance {
     private long lookedAtNanos = followingAtNanos;
     private boolean started;
     private boolean arriving;
+    private boolean outOfTouch;
 
     Attendance(Node node, Member member) {
         this.node = node;
@@ -107,6 +108,15 @@ final class Attendance {
         } else {
             comeBack();
         }
+    }
+
+    void setOutOfTouch(boolean now) {
+        if (now && !outOfTouch) {
+            node.definitions.loop.resume(member.cluster.stopLeading());
+        } else if (!now && outOfTouch && standing == Standing.PRESENT && !member.isLeaving()) {
+            member.cluster.resumeLeading();
+        }
+        outOfTouch = now;
     }
 
     private void comeBack() {

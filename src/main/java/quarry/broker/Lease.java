@@ -13,6 +13,9 @@ final class Lease {
     /** Longer than an election, so that one does not stop publishers. */
     static final long NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    /** A node that others still reach may be without a lease for long. Its queues then run better elsewhere. */
+    private static final long HAND_OVER_AFTER_NANOS = TimeUnit.SECONDS.toNanos(3);
+
     private static final long RENEWAL_MILLIS = 250;
     private static final long RETRY_MILLIS = 50;
 
@@ -59,6 +62,8 @@ final class Lease {
                         node.alarms.wakePublishers();
                     }
                 })
+                .onComplete(result -> attendance.setOutOfTouch(
+                        first.future().isComplete() && System.nanoTime() - untilNanos > HAND_OVER_AFTER_NANOS))
                 .transform(result -> loop.after(result.succeeded() ? RENEWAL_MILLIS : RETRY_MILLIS))
                 .onSuccess(waited -> {
                     if (!stopped) {

@@ -47,7 +47,9 @@ final class Node {
         this.store = store;
         this.plugins = settings.plugins();
         this.budgets = all.stream()
-                .map(loop -> new MemoryBudget(settings.messageMemoryBytes() / all.size(), Runtime.getRuntime().maxMemory() / 4 / all.size()))
+                .map(loop -> new MemoryBudget(
+                        settings.messageMemoryBytes() / all.size(),
+                        Runtime.getRuntime().maxMemory() / 4 / all.size()))
                 .toList();
         this.sessions = all.stream().map(loop -> new Sessions(loop, all.size())).toList();
         this.alarms = new Alarms(sessions, events);

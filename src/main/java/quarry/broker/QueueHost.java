@@ -101,7 +101,12 @@ final class QueueHost implements Effects {
     }
 
     void start() {
-        run(() -> replaying = false);
+        run(() -> {
+            replaying = false;
+            if (core.isDoomed()) {
+                deleteItself(Node.INTERNAL_USER);
+            }
+        });
     }
 
     private void takeCommands() {
@@ -442,10 +447,21 @@ final class QueueHost implements Effects {
         }
     }
 
-    /** A leader that was replaced without knowing it sees an empty and unused queue, whatever the next one has stored. */
+    /**
+     * In a cluster, the queue's own group decides first. A leader that was replaced without knowing it would otherwise
+     * delete what the next one has stored, and so would a request that arrives after the failover.
+     */
     private Future<Void> deleteItself(String actor) {
         close();
-        return tenure.whenConfirmed(loop).onSuccess(confirmed -> askForDeletion(actor));
+        Promise<Void> decided = Promise.promise();
+        if (tenure.scope.isReplicated()) {
+            Batch mark = new Batch();
+            core.doom(mark);
+            tenure.store.write(mark, () -> loop.execute(decided::complete));
+        } else {
+            decided.complete();
+        }
+        return decided.future().onSuccess(done -> askForDeletion(actor));
     }
 
     /** Others wait for a closed queue to be erased, so it asks until it is. */

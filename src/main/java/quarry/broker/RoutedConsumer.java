@@ -12,6 +12,7 @@ final class RoutedConsumer {
     private final Recipient recipient;
     private QueueHandle.Subscribing subscribing;
     private boolean accepted;
+    private boolean leaving;
 
     RoutedConsumer(Route route, DeclaredQueue<?> queue, QueueHandle.Subscribing subscribing, Recipient recipient) {
         this.route = route;
@@ -29,9 +30,14 @@ final class RoutedConsumer {
         subscribing = new QueueHandle.Subscribing(subscribing.id(), subscribing.options(), sharesLimit);
     }
 
+    /** It has asked to be cancelled, so a new leader need not hear of it. */
+    void leave() {
+        leaving = true;
+    }
+
     /** One that no leader has accepted yet still has its own request on the route. */
     void resume(Route.Binding via) {
-        if (accepted) {
+        if (accepted && !leaving) {
             recipient.startsAfresh();
             subscribe(via.handleOf(queue.identity().id()), via).onFailure(refusal -> {
                 if (route.isCurrent(via)) {

@@ -46,6 +46,7 @@ final class RoutedQueue implements QueueHandle {
     @Override
     public Future<Void> unsubscribe(Loop from, long consumerId, Parting parting) {
         Route route = routes.from(from, destination);
+        Optional.ofNullable(route.consumers().get(consumerId)).ifPresent(RoutedConsumer::leave);
         return new Asking<Void>(route, false, (handle, via, again) -> handle.unsubscribe(from, consumerId, parting))
                 .submit()
                 .otherwiseEmpty()

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import quarry.queue.QueueCore;
 import quarry.queue.QueueIdentity;
 import quarry.store.Batch;
-import quarry.store.Family;
 import quarry.store.Keys;
 import quarry.store.Store;
 import quarry.store.StoreException;
@@ -177,21 +176,6 @@ final class Tenure {
     /** For any thread, and a queue of this tenure's scope that the definitions have heard of. */
     QueueHandle handleOf(long queueId) {
         return Objects.requireNonNullElse(find(queueId), deleted);
-    }
-
-    /**
-     * Completes on a loop once it is certain that no other node had taken the group over at the call, and otherwise
-     * never. Only a write can tell, so it deletes a key that does not exist.
-     */
-    Future<Void> whenConfirmed(Loop on) {
-        if (!scope.isReplicated()) {
-            return Future.succeededFuture();
-        }
-        Batch batch = new Batch();
-        batch.delete(Family.CHUNKS, scope.firstKey());
-        Promise<Void> written = Promise.promise();
-        store.write(batch, () -> on.execute(written::complete));
-        return written.future();
     }
 
     // The end. For any thread.

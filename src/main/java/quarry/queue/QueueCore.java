@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.function.Consumer;
 import quarry.message.Message;
 import quarry.store.Batch;
+import quarry.store.Family;
 import quarry.store.StoreReader;
 
 /**
@@ -27,6 +28,7 @@ public final class QueueCore {
     private long usedAtMillis;
     private boolean hadSubscribers;
     private boolean halted;
+    private boolean doomed;
 
     public QueueCore(QueueIdentity identity, QueueSettings settings, Effects effects, long nowMillis) {
         this(identity, settings, effects, nowMillis, nowMillis);
@@ -52,6 +54,21 @@ public final class QueueCore {
         parts.expiryIndex.stored.recover(reader);
         parts.postponed.recover(reader);
         parts.deduplication.recover(reader);
+        doomed = reader.get(Family.QUEUE_STATE, doomKey()) != null;
+    }
+
+    /** Adds a mark to a batch, by which any later run of this queue knows that it is being deleted. */
+    public void doom(Batch batch) {
+        doomed = true;
+        batch.put(Family.QUEUE_STATE, doomKey(), new byte[0]);
+    }
+
+    public boolean isDoomed() {
+        return doomed;
+    }
+
+    private byte[] doomKey() {
+        return context.storage.key(QueueStorage.Kind.DOOM).finish();
     }
 
     /** Adds the deletion of a queue's data to a batch, without opening the queue. */
@@ -336,5 +353,8 @@ public final class QueueCore {
         parts.postponed.erase();
         parts.deduplication.erase();
         context.storage.close(batch);
+        if (doomed) {
+            batch.delete(Family.QUEUE_STATE, doomKey());
+        }
     }
 }

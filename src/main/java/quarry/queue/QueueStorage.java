@@ -24,7 +24,8 @@ final class QueueStorage {
         POSTPONED('p', Family.SCHEDULE),
         POSTPONED_COUNT('P', Family.QUEUE_STATE),
         SEEN_KEY('d', Family.DEDUPLICATION),
-        SEEN_PERIODS('D', Family.QUEUE_STATE);
+        SEEN_PERIODS('D', Family.QUEUE_STATE),
+        DOOM('x', Family.QUEUE_STATE);
 
         private final char code;
         private final Family home;

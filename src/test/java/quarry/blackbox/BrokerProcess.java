@@ -32,6 +32,7 @@ final class BrokerProcess implements AutoCloseable {
     private final Path log;
     private final ProcessBuilder command;
     private Process process;
+    private int linesBeforeLaunch;
     private Client client;
 
     BrokerProcess() {
@@ -101,6 +102,7 @@ final class BrokerProcess implements AutoCloseable {
 
     /** For a node of a cluster, which serves only once others have started. */
     void launch() throws IOException {
+        linesBeforeLaunch = log().size();
         process = command.start();
         client = new Client(amqpUri());
     }
@@ -109,6 +111,11 @@ final class BrokerProcess implements AutoCloseable {
     Client awaitLogin() {
         return awaitStart(
                 () -> assertThatNoException().isThrownBy(() -> client.connect().close()));
+    }
+
+    /** Waits until a launched broker has logged some words since it was launched. */
+    void awaitLog(String words) {
+        awaitStart(() -> assertThat(log().stream().skip(linesBeforeLaunch)).anyMatch(line -> line.contains(words)));
     }
 
     private Client startUntil(ThrowingRunnable check) throws IOException {

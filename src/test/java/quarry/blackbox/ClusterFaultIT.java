@@ -170,7 +170,7 @@ class ClusterFaultIT {
     private void changeMembers(int victim) throws Exception {
         BrokerProcess spare = cluster.node(SPARE);
         spare.launch();
-        Client.eventually().until(() -> spare.log().stream().anyMatch(line -> line.contains("Waiting to be added")));
+        spare.awaitLog("Waiting to be added");
         var entry = Map.of("name", nameOf(SPARE), "address", cluster.addressOf(SPARE));
         insistDuringPartition(
                 victim, http -> http.send("POST", "cluster/nodes", entry).status() == 204);
@@ -178,7 +178,7 @@ class ClusterFaultIT {
         insistDuringPartition(
                 random.nextInt(NODES),
                 http -> Set.of(204, 404).contains(http.status("DELETE", "cluster/nodes/" + nameOf(SPARE))));
-        assertThat(spare.process().onExit()).as("the removed node's exit").succeedsWithin(Client.PATIENCE);
+        assertThat(spare.process().onExit()).as("the removed node's exit").succeedsWithin(Duration.ofMinutes(2));
         spare.wipe();
         cluster.awaitCalm(victim, NODES);
     }

@@ -1,7 +1,6 @@
 package quarry.blackbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static quarry.blackbox.Client.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
@@ -26,7 +25,7 @@ class ClusterGrowthIT {
         cluster.start(3);
         cluster.configure(3, 4);
         cluster.node(3).launch();
-        eventually().until(() -> String.join("", cluster.node(3).log()).contains("Waiting to be added"));
+        cluster.node(3).awaitLog("Waiting to be added");
         Ctl ctl = Ctl.at(cluster.node(1).httpUri());
         ctl.ok("add_node", "n3", cluster.addressOf(3));
         ctl.ok("remove_node", "n0");
@@ -70,7 +69,7 @@ class ClusterGrowthIT {
         cluster.node(0).launch();
         cluster.node(1).launch();
 
-        eventually().until(() -> String.join("", cluster.node(0).log()).contains("do not share a secret"));
+        cluster.node(0).awaitLog("do not share a secret");
         assertThat(cluster.http(0).status("GET", "overview")).isEqualTo(503);
         cluster.node(0).stop();
     }

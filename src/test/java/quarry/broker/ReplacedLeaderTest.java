@@ -3,6 +3,7 @@ package quarry.broker;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -33,15 +34,11 @@ class ReplacedLeaderTest {
     private volatile DefinitionsLog log;
     private volatile Leadership leadership;
     private volatile Store local;
-    private CompletableFuture<?> applied = completedFuture(null);
+    private volatile CompletableFuture<?> applied = completedFuture(null);
 
     @Test
     void itDeletesNoQueueThatOnlyItTakesForEmpty(@TempDir Path folder) throws Exception {
-        try (var node = new EmbeddedBroker(folder, (vertx, store, settings) -> {
-            local = store;
-            return Broker.start(vertx, store, settings, clusterOfOne(settings.nodeName()), QueuePlacement.LOCAL);
-        })) {
-            leadership.began(GROUP, 1, new GroupStore());
+        try (var node = start(folder)) {
             Channel channel = node.connect().createChannel();
             channel.queueDeclare("orders", true, false, false, null);
             assertThat(channel.messageCount("orders")).isZero();
@@ -57,6 +54,40 @@ class ReplacedLeaderTest {
             leadership.began(GROUP, 2, new GroupStore());
             assertThat(deletion).succeedsWithin(30, TimeUnit.SECONDS);
         }
+    }
+
+    @Test
+    void itsSuccessorTakesNothingIntoAQueueWhoseDeletionIsStillOnItsWay(@TempDir Path folder) throws Exception {
+        try (var node = start(folder)) {
+            Channel channel = node.connect().createChannel();
+            channel.queueDeclare("orders", true, false, true, null);
+            String consumer = channel.basicConsume("orders", (tag, got) -> {}, tag -> {});
+            var arrival = new CompletableFuture<Void>();
+            applied = arrival;
+            channel.basicCancel(consumer);
+            await().until(() -> applied != arrival);
+
+            leadership.ended(GROUP);
+            leadership.began(GROUP, 2, new GroupStore());
+            var look = channel.asyncCompletableRpc(
+                    new AMQP.Queue.Declare.Builder().queue("orders").passive().build());
+
+            assertThatThrownBy(() -> look.get(1, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+            arrival.complete(null);
+            assertThat(look)
+                    .failsWithin(30, TimeUnit.SECONDS)
+                    .withThrowableThat()
+                    .withMessageContaining("NOT_FOUND");
+        }
+    }
+
+    private EmbeddedBroker start(Path folder) throws Exception {
+        var node = new EmbeddedBroker(folder, (vertx, store, settings) -> {
+            local = store;
+            return Broker.start(vertx, store, settings, clusterOfOne(settings.nodeName()), QueuePlacement.LOCAL);
+        });
+        leadership.began(GROUP, 1, new GroupStore());
+        return node;
     }
 
     private Cluster clusterOfOne(String name) {
