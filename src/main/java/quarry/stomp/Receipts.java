@@ -82,7 +82,8 @@ final class Receipts {
 
     /** A receipt vouches for the frames before it, so none may follow one that was asked for and is not given. */
     void refused(long tag) {
-        Complaint refusal = new Complaint("Message refused", "A full queue or a plugin has refused a message");
+        Complaint refusal = new Complaint(
+                "Message refused", "A full queue or a plugin has refused a message, or a queue is out of reach");
         Due next = waiting.peek();
         if (next != null && next.tag == tag && next.isOfSend) {
             failed = true;
