@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -37,6 +38,8 @@ final class Kubernetes {
 
     /** Uses {@code KUBECONFIG}, {@code ~/.kube/config} or the pod's ServiceAccount. */
     Kubernetes() {
+        // A watch ends with one, and a native executable does not find the model's classes by itself.
+        serialization.registerKubernetesResource("v1", "Status", Status.class);
         client = new KubernetesClientBuilder()
                 .withHttpClientFactory(new JdkHttpClientFactory())
                 .withKubernetesSerialization(serialization)

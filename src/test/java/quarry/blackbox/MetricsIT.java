@@ -1,11 +1,14 @@
 package quarry.blackbox;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static quarry.blackbox.Http.json;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -21,6 +24,9 @@ class MetricsIT {
 
     @AutoClose
     private static final BrokerProcess broker = new BrokerProcess();
+
+    private static final int mqttPort = broker.port("MQTT");
+    private static final int stompPort = broker.port("STOMP");
 
     private static Client client;
 
@@ -61,6 +67,28 @@ class MetricsIT {
         assertThat(metrics.read(RECEIVED, AMQP)).isEqualTo(overAmqp + 2);
         assertThat(metrics.read(RECEIVED, "protocol=\"http\"")).isEqualTo(1);
         assertThat(metrics.read(RECEIVED)).isEqualTo(all + 3);
+    }
+
+    @Test
+    void mqttAndStompHaveRabbitMqsLabels() throws Exception {
+        String mqttConnect = "\20\33\0\4MQTT\4\302\0\0\0\1m\0\5guest\0\5guest";
+        String stompConnect = "CONNECT\naccept-version:1.2\nhost:/\nlogin:guest\npasscode:guest\n\n\0";
+
+        publishAs("mqtt311", mqttPort, mqttConnect, "\60\4\0\1tx");
+        publishAs("stomp12", stompPort, stompConnect, "SEND\ndestination:/topic/t\n\nx\0");
+    }
+
+    private void publishAs(String protocol, int port, String connect, String publish) throws IOException {
+        String label = "protocol=\"" + protocol + "\"";
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.getOutputStream().write(connect.getBytes(ISO_8859_1));
+            assertThat(socket.getInputStream().read()).as("an answer").isNotNegative();
+            socket.getOutputStream().write(publish.getBytes(ISO_8859_1));
+
+            metrics.await(RECEIVED, 1, label);
+            metrics.await("quarry_connections", 1, label);
+        }
+        metrics.await("quarry_connections", 0, label);
     }
 
     @Test
