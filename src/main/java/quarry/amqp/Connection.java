@@ -1,6 +1,5 @@
 package quarry.amqp;
 
-import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
 import java.util.HexFormat;
 import java.util.Objects;
@@ -15,6 +14,7 @@ import quarry.broker.Loop;
 import quarry.broker.Session;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
+import quarry.message.ReadBuffer;
 import quarry.message.ReplyCode;
 import quarry.net.ClientSocket;
 import quarry.protocol.Conversation;
@@ -46,23 +46,13 @@ final class Connection extends Conversation {
     // Reading
 
     @Override
-    protected void append(ByteBuf bytes) {
-        input.append(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
-    }
-
-    @Override
-    protected int bufferedBytes() {
-        return input.bufferedBytes();
+    protected ReadBuffer input() {
+        return input;
     }
 
     @Override
     protected void discardInput() {
         input.take(input.bufferedBytes());
-    }
-
-    @Override
-    protected void shrinkInput() {
-        input.shrink();
     }
 
     @Override

@@ -1,6 +1,5 @@
 package quarry.mqtt;
 
-import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.mqtt.MqttConnectMessage;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttMessage;
@@ -23,6 +22,7 @@ import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
+import quarry.message.ReadBuffer;
 import quarry.message.ShortString;
 import quarry.net.ClientSocket;
 import quarry.protocol.Conversation;
@@ -82,23 +82,13 @@ final class Connection extends Conversation {
     // Reading
 
     @Override
-    protected void append(ByteBuf bytes) {
-        input.append(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
-    }
-
-    @Override
-    protected int bufferedBytes() {
-        return input.bufferedBytes();
+    protected ReadBuffer input() {
+        return input;
     }
 
     @Override
     protected void discardInput() {
         input.discard();
-    }
-
-    @Override
-    protected void shrinkInput() {
-        input.shrink();
     }
 
     @Override

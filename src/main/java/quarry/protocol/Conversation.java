@@ -1,6 +1,5 @@
 package quarry.protocol;
 
-import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.concurrent.ScheduledFuture;
@@ -14,6 +13,7 @@ import quarry.broker.report.ConnectionReport.Traffic;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
 import quarry.message.LogText;
+import quarry.message.ReadBuffer;
 import quarry.message.ReplyCode;
 import quarry.net.ClientCertificate;
 import quarry.net.ClientSocket;
@@ -75,18 +75,13 @@ public abstract class Conversation implements Session.Listener {
 
     // The protocol's part
 
-    /** Keeps what was read for {@link #handleNext}. The caller releases the buffer. */
-    protected abstract void append(ByteBuf bytes);
+    /** Where what is read waits for {@link #handleNext}. */
+    protected abstract ReadBuffer input();
 
     /** Handles one frame, or returns false if none is complete. What it throws goes to {@link #fail}, and closes. */
     protected abstract boolean handleNext();
 
-    protected abstract int bufferedBytes();
-
     protected abstract void discardInput();
-
-    /** The client has been silent for a while, so the read buffer can be given back. */
-    protected abstract void shrinkInput();
 
     /** Whether the client has shown that it speaks the protocol. A probe of the port is not worth a line in the log. */
     protected abstract boolean hasStarted();
@@ -163,7 +158,7 @@ public abstract class Conversation implements Session.Listener {
         if (state == State.CLOSED) {
             discardInput();
         }
-        transport.setReading(!suspended || bufferedBytes() < MAX_WAITING_BYTES);
+        transport.setReading(!suspended || input().bufferedBytes() < MAX_WAITING_BYTES);
         // What a client sent before it went is still carried out, unless that waits for an alarm or for the client.
         if (disconnected && (!suspended || blocked || waitingForReader)) {
             end();

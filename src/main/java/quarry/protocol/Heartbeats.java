@@ -48,7 +48,7 @@ public final class Heartbeats {
         nextTick = schedule();
         boolean heard = transport.checkRead();
         if (!heard) {
-            conversation.shrinkInput();
+            conversation.input().shrink();
         }
         // A client that the broker has stopped reading from cannot be heard.
         silentMillis = heard || !transport.isReading() ? 0 : silentMillis + terms.tickMillis();

@@ -81,7 +81,7 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         ByteBuf bytes = (ByteBuf) message;
         try {
             unannouncedBytes += bytes.readableBytes();
-            peer.append(bytes);
+            peer.input().append(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
         } finally {
             bytes.release();
         }

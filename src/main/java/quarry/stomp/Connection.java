@@ -1,6 +1,5 @@
 package quarry.stomp;
 
-import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -12,6 +11,7 @@ import quarry.broker.Session;
 import quarry.broker.report.ClientInfo;
 import quarry.message.BrokerException;
 import quarry.message.Message;
+import quarry.message.ReadBuffer;
 import quarry.net.ClientSocket;
 import quarry.protocol.Conversation;
 import quarry.stomp.wire.Command;
@@ -46,11 +46,6 @@ final class Connection extends Conversation {
     }
 
     // Reading
-
-    @Override
-    protected void append(ByteBuf bytes) {
-        input.append(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
-    }
 
     @Override
     protected boolean handleNext() {
@@ -108,18 +103,13 @@ final class Connection extends Conversation {
     }
 
     @Override
-    protected int bufferedBytes() {
-        return input.bufferedBytes();
+    protected ReadBuffer input() {
+        return input;
     }
 
     @Override
     protected void discardInput() {
         input.discard();
-    }
-
-    @Override
-    protected void shrinkInput() {
-        input.shrink();
     }
 
     @Override

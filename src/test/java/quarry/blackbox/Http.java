@@ -114,6 +114,18 @@ final class Http {
         return as(user, PASSWORD);
     }
 
+    /** The port of a protocol, by its name among the listeners. */
+    int portOf(String protocol) {
+        return get("overview")
+                .path("listeners")
+                .valueStream()
+                .filter(listener -> listener.path("protocol").asText().equals(protocol))
+                .findFirst()
+                .orElseThrow()
+                .path("port")
+                .asInt();
+    }
+
     /** An AMQP connection with this login. */
     Connection connect(Client client, String vhost) throws Exception {
         return client.connect(settings -> {

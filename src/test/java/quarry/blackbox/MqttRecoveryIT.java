@@ -76,6 +76,28 @@ class MqttRecoveryIT {
     }
 
     @Test
+    void anAlarmHoldsPublishersButNotSubscribers() throws Exception {
+        try (var broker = new BrokerProcess()) {
+            int port = broker.port("MQTT");
+            broker.set("QUARRY_DISK_FREE_LIMIT", "1000000G");
+            broker.start();
+            try (Packets sender = Packets.connect(port, 4);
+                    Packets listener = Packets.connect(port, 4)) {
+                sender.send(Packets.packet("31", Packets.text("t") + "00"));
+                eventually()
+                        .untilAsserted(() -> assertThat(
+                                        broker.http().get("connections").findValuesAsText("state"))
+                                .contains("blocked"));
+
+                assertThat(listener.send(Packets.packet("82", "0001" + Packets.text("t") + "00"))
+                                .read())
+                        .isEqualTo("9003000100");
+                listener.assertQuiet();
+            }
+        }
+    }
+
+    @Test
     void aClientIdIsUniqueInAClusterAndAllSurvivesAFailover() throws Exception {
         try (var cluster = new ClusterProcesses(3)) {
             int[] ports = IntStream.range(0, 3)

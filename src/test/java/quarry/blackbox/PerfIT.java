@@ -56,6 +56,20 @@ class PerfIT {
                 .isEqualTo(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "mqtt-qos0, 70000, 70000",
+        "mqtt-qos1, 70000, 70000",
+        "mqtt-fanout --queues 20, 300, 6000",
+        "mqtt-idle-subscribed, 150, 150"
+    })
+    void anMqttScenarioDeliversWhatItPublishes(String scenario, int count, long expected, Client client, Http http)
+            throws Exception {
+        String options = " --warm-up 0 --rounds 1 --count " + count + " --port " + http.portOf("mqtt");
+        assertThat(perf(client, scenario + options).median().required("count").asLong())
+                .isEqualTo(expected);
+    }
+
     @Test
     void aDrainFindsItsFillAfterARestartAndDeletesTheQueue() throws Exception {
         try (BrokerProcess broker = new BrokerProcess()) {

@@ -73,6 +73,7 @@ final class SharedBroker implements ParameterResolver, AfterEachCallback {
             var broker = new BrokerProcess();
             closedAfterTheRun.put(BrokerProcess.class, broker);
             broker.port("STOMP");
+            broker.port("MQTT");
             return broker.start().uri();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

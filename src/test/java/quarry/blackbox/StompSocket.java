@@ -41,14 +41,7 @@ final class StompSocket implements AutoCloseable {
     }
 
     static int portOf(Http http) {
-        return http.get("overview")
-                .path("listeners")
-                .valueStream()
-                .filter(listener -> listener.path("protocol").asText().equals("stomp"))
-                .findFirst()
-                .orElseThrow()
-                .path("port")
-                .asInt();
+        return http.portOf("stomp");
     }
 
     /** As guest with version 1.2, unless the headers say otherwise. */

@@ -58,6 +58,19 @@ class ServeIT {
     }
 
     @Test
+    void aDefaultPortThatIsTakenIsLeftOut() throws Exception {
+        Map<String, String> unset = Map.of("QUARRY_MQTT_PORT", "");
+        try (ServeProcess first = serve(Files.createDirectory(folder.resolve("first")), unset)) {
+            first.awaitListening();
+            try (ServeProcess second = serve(folder, unset)) {
+                second.awaitListening();
+                assertThat(second.output().get(0))
+                        .endsWith("cannot listen for MQTT on 127.0.0.1:1883: Address already in use");
+            }
+        }
+    }
+
+    @Test
     void environmentOverridesTheSettingsFile() throws Exception {
         Files.writeString(folder.resolve("quarry.conf"), "\uFEFFQUARRY_DATA_DIR=${kept}\r\nQUARRY_AMQP_PORT=bad\r\n");
         try (var broker = new ServeProcess(folder, Map.of(), QUARRY, "serve", "--config", "quarry.conf")) {

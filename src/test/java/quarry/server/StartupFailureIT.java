@@ -19,7 +19,12 @@ class StartupFailureIT {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"QUARRY_AMQP_PORT, AMQP", "QUARRY_HTTP_PORT, HTTP", "QUARRY_METRICS_PORT, metrics"})
+    @CsvSource({
+        "QUARRY_AMQP_PORT, AMQP",
+        "QUARRY_MQTT_PORT, MQTT",
+        "QUARRY_HTTP_PORT, HTTP",
+        "QUARRY_METRICS_PORT, metrics"
+    })
     void portInUseIsNamed(String setting, String purpose) throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             int port = taken.getLocalPort();
