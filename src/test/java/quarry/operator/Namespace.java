@@ -27,7 +27,7 @@ import quarry.operator.crd.TopologyResource;
 /** What a user does in one namespace, with kubectl and with the clients of a cluster there. */
 record Namespace(Installation installation, String name) {
     private static final String ADMIN = "quarry-default-user";
-    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 240));
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     String kubectl(String command, String... more) {
         return installation.plane.kubectl("-n " + name + " " + command, more);
