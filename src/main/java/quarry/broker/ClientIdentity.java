@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import quarry.message.BrokerException;
 import quarry.message.FieldTable;
 import quarry.message.ShortString;
 import quarry.topology.BindingDefinition;
@@ -45,14 +46,17 @@ public final class ClientIdentity {
     }
 
     /**
-     * Closes any other session with this id, and gives whether an earlier one is resumed. By then that one's will is
-     * published, so it cannot overtake what the client says now.
+     * Closes any other session with this id, and gives whether an earlier one is resumed whole. By then that one's will
+     * is published, so it cannot overtake what the client says now.
      *
      * @param ownQueues those that belong to the id if they exist, as after an import of definitions
      */
     public Future<Boolean> claim(Start start, long keptMillis, @Nullable Will will, List<String> ownQueues) {
         List<String> adopted = ownQueues.stream().filter(this::hasSharedQueue).toList();
         checkMayInherit(start, adopted);
+        if (will != null && will.delayMillis() > 0) {
+            checkRoomFor(will);
+        }
         expiryMillis = keptMillis;
         claimed = true;
         session.shard.node.sessionsOf(session.loop).named.put(sessionId(), session);
@@ -66,19 +70,48 @@ public final class ClientIdentity {
                 will,
                 adopted,
                 session.nowMillis());
-        return change(claim).compose(effect -> afterPredecessorsWill(0).map(effect == Effect.UPDATED));
+        return change(claim)
+                .compose(effect -> effect == Effect.UPDATED ? letGoOfDeletedQueues() : Future.succeededFuture(false))
+                .compose(isWhole -> afterPredecessorsWill(0).map(isWhole));
+    }
+
+    /** Gives whether there were none. A client that took its session for whole would never subscribe again. */
+    private Future<Boolean> letGoOfDeletedQueues() {
+        List<Future<Effect>> deleted = heldQueues().keySet().stream()
+                .filter(queue -> !hasSharedQueue(queue))
+                .map(this::letGo)
+                .toList();
+        return Future.all(deleted).map(deleted.isEmpty());
+    }
+
+    /** A delayed will outlasts its connection, so no limit on connections bounds the memory that they take. */
+    private void checkRoomFor(Will will) {
+        NamedClient before = clients.find(id);
+        long growth = will.message().memoryBytes()
+                - (before == null
+                        ? 0
+                        : clients.wills().bytesOf(before.attachment().session()));
+        Node node = session.shard.node;
+        long pendingBytes = node.vhosts
+                .select(null)
+                .mapToLong(
+                        vhost -> vhost.shardOn(session.loop).clients().wills().pendingBytes())
+                .sum();
+        if (growth > Math.max(0, node.retainedMemoryBytes - pendingBytes)) {
+            throw BrokerException.preconditionFailed("delayed wills have used up QUARRY_RETAINED_MEMORY");
+        }
     }
 
     /** Knowing an id must not give a user what another has subscribed to. */
     private void checkMayInherit(Start start, List<String> adopted) {
         Access access = session.access();
-        if (start == Start.AFRESH) {
-            adopted.forEach(queue -> access.checkQueue(Right.CONFIGURE, queue));
-            return;
-        }
         NamedClient before = clients.find(id);
         Set<String> queues = new HashSet<>(adopted);
         queues.addAll(before == null ? Set.of() : before.queues().keySet());
+        if (start == Start.AFRESH) {
+            queues.forEach(queue -> access.checkQueue(Right.CONFIGURE, queue));
+            return;
+        }
         for (String queue : queues) {
             access.checkQueue(Right.READ, queue);
             if (before == null || !before.user().equals(session.identity.user())) {

@@ -38,11 +38,18 @@ final class Client implements Channel.Listener {
         this.isPersistent = greeting.expirySeconds() > 0;
     }
 
-    /** Gives whether an earlier session is resumed. */
+    /** Gives whether an earlier session is resumed whole. */
     Future<Boolean> claim(Greeting greeting) {
         List<String> queues =
                 List.of(Subscriptions.queueOf(greeting.clientId, 0), Subscriptions.queueOf(greeting.clientId, 1));
         return identity.claim(greeting.start(), 1000L * greeting.expirySeconds(), greeting.will(session), queues);
+    }
+
+    /** Takes up the queues that an earlier session left, if any. */
+    void resume() {
+        if (!identity.heldQueues().isEmpty()) {
+            receiving().subscriptions().resume();
+        }
     }
 
     private Channel channel() {

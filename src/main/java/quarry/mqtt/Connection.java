@@ -220,9 +220,7 @@ final class Connection extends Conversation {
         await(claimed, resumed -> {
             welcomed = true;
             send(greeting.welcome(resumed));
-            if (resumed) {
-                Objects.requireNonNull(client).receiving().subscriptions().resume();
-            }
+            Objects.requireNonNull(client).resume();
         });
         return true;
     }

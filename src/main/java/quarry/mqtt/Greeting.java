@@ -165,7 +165,9 @@ final class Greeting {
         Message message = Inbound.toMessage(publish, null, session.nowMillis());
         long delaySeconds = ControlPackets.number(payload.willProperties(), WILL_DELAY_INTERVAL, 0);
         try {
-            return new Will(session.admit(message), header.isWillRetain(), 1000 * delaySeconds);
+            Message admitted = session.admit(message);
+            boolean retained = header.isWillRetain() && admitted.exchange().equals(Inbound.EXCHANGE);
+            return new Will(admitted, retained, 1000 * delaySeconds);
         } catch (BrokerException refusal) {
             LOG.warn(LogText.of("The will of MQTT client '" + clientId + "' is dropped: " + refusal.getMessage()));
             return null;

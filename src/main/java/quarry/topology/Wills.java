@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import quarry.message.ByteWriter;
 import quarry.store.StoreReader;
@@ -23,6 +24,7 @@ public final class Wills {
     private final Map<String, Integer> countByClient = new ConcurrentHashMap<>();
     private final NavigableSet<Entry> pending =
             new TreeSet<>(Comparator.comparing(Entry::attachment, Attachment.BY_TIME));
+    private final AtomicLong pendingBytes = new AtomicLong();
 
     Wills(Catalog catalog, String vhost) {
         this.catalog = catalog;
@@ -37,6 +39,17 @@ public final class Wills {
     /** Those whose sessions are over, the first due first. For the thread that changes the definitions. */
     public Iterable<Entry> pending() {
         return pending;
+    }
+
+    /** For any thread. The memory that the pending ones take. */
+    public long pendingBytes() {
+        return pendingBytes.get();
+    }
+
+    /** For any thread. Zero if the session has no will. */
+    public long bytesOf(long session) {
+        Entry entry = bySession.get(session);
+        return entry == null ? 0 : entry.will.message().memoryBytes();
     }
 
     void recover(StoreReader reader) {
@@ -55,19 +68,26 @@ public final class Wills {
     private void show(Entry entry) {
         Entry before = bySession.put(entry.attachment.session(), entry);
         if (before != null) {
-            pending.remove(before);
+            removePending(before);
         } else {
             countByClient.merge(entry.clientId, 1, Integer::sum);
         }
         if (entry.attachment.dueAtMillis() != Attachment.CONNECTED) {
             pending.add(entry);
+            pendingBytes.addAndGet(entry.will.message().memoryBytes());
+        }
+    }
+
+    private void removePending(Entry entry) {
+        if (pending.remove(entry)) {
+            pendingBytes.addAndGet(-entry.will.message().memoryBytes());
         }
     }
 
     Effect remove(long session) {
         Entry before = bySession.remove(session);
         if (before != null) {
-            pending.remove(before);
+            removePending(before);
             countByClient.computeIfPresent(before.clientId, (id, count) -> count == 1 ? null : count - 1);
             catalog.delete(prefix().writeLong(session));
         }

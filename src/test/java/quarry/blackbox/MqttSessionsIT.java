@@ -18,6 +18,8 @@ import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAckReasonCo
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5WillPublish;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAckReasonCode;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -73,6 +75,55 @@ class MqttSessionsIT extends MqttBroker {
         try (Device later = Device.resume(port, id)) {
             assertThat(later.welcome.isSessionPresent()).isFalse();
         }
+    }
+
+    @Test
+    void aSessionThatLostAQueueIsNotPresentButKeepsTheRest() throws Exception {
+        Device.resume(port, id).subscribe(id, "$share/g/" + root).close();
+        broker.http().delete(path("queues", "/", "mqtt-share-g/" + root));
+        broker.client().publish("amq.topic", id, "kept");
+
+        try (Device device = Device.resume(port, id)) {
+            assertThat(device.welcome.isSessionPresent()).isFalse();
+            assertThat(device.take(1)).containsExactly("kept");
+        }
+        try (Device device = Device.resume(port, id)) {
+            assertThat(device.welcome.isSessionPresent()).isTrue();
+        }
+    }
+
+    @Test
+    void aSessionsSharedQueueIsNotDiscardedByAUserWhoMayNotConfigureIt() {
+        String user = broker.http().user("", "/").name();
+        broker.http().put(path("permissions", "/", user), json("{configure: '', write: '.*', read: '.*'}"));
+        Device.resume(port, id).subscribe("$share/g/" + root).close();
+
+        assertRefused(
+                () -> new Device(Device.as(port, id, user, Http.PASSWORD), options -> options),
+                Mqtt5ConnAckReasonCode.NOT_AUTHORIZED);
+        assertThat(hasQueue("mqtt-share-g/" + root)).isTrue();
+    }
+
+    @Test
+    void aSessionCannotAddADelayedWillOnceTheirMemoryIsFull() {
+        Mqtt5WillPublish will = Mqtt5WillPublish.builder()
+                .topic(root)
+                .payload(new byte[60_000])
+                .delayInterval(600)
+                .build();
+        IntFunction<Device> connect = number -> Device.connect(
+                port,
+                id + number,
+                options -> options.cleanStart(false).sessionExpiryInterval(600).willPublish(will));
+
+        // About 139 fit into the broker's 8 MiB.
+        assertRefused(
+                () -> IntStream.range(0, 160).mapToObj(connect).forEach(Device::die),
+                Mqtt5ConnAckReasonCode.QUOTA_EXCEEDED);
+
+        // Those that wait may come back, and a goodbye makes room.
+        IntStream.range(0, 10).mapToObj(connect).forEach(Device::close);
+        connect.apply(160).close();
     }
 
     @Test
