@@ -79,7 +79,7 @@ public final class Operator {
                         .withLeaderCallbacks(new LeaderCallbacks(
                                 () -> leading.complete(null),
                                 () -> failure.complete("the operator no longer holds the lease " + LEASE),
-                                holder -> LOG.infof("The lease is held by %s", holder)))
+                                holder -> LOG.infof("The lease is held by %s", Objects.toString(holder, "nobody"))))
                         .build())
                 .build()
                 .start();
