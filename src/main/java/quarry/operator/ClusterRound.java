@@ -59,7 +59,9 @@ final class ClusterRound {
                         && !pod.revision().equals(latest)
                         && members.names(key).contains(pod.name()))
                 .toList();
-        replaceIdle(outdated);
+        if (!NodePod.isUnproven(latest, pods)) {
+            replaceIdle(outdated);
+        }
         if (!members.formed()) {
             awaitFormation(members, outdated);
         }

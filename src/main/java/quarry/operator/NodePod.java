@@ -101,6 +101,14 @@ record NodePod(
                 });
     }
 
+    /** Whether the revision has pods, of which none has started. It must not spread, since it may be what stops them. */
+    static boolean isUnproven(String revision, List<NodePod> pods) {
+        List<NodePod> trying = pods.stream()
+                .filter(pod -> !pod.terminating && pod.revision.equals(revision))
+                .toList();
+        return !trying.isEmpty() && trying.stream().noneMatch(NodePod::started);
+    }
+
     String name() {
         return key.name();
     }

@@ -252,6 +252,18 @@ class OperatorIT {
     }
 
     @Test
+    void aDelayedExchangeStaysThoughItsResourceAsksForAnotherType() throws Exception {
+        shop.apply(resource(
+                "Exchange", "later", "name: later, type: x-delayed-message, arguments: {x-delayed-type: direct}"));
+        shop.awaitState(Exchange.class, "later", "Declared");
+        shop.patch("exchange", "later", "type: direct");
+        shop.awaitState(Exchange.class, "later", "Refused");
+
+        shop.kubectl("delete exchange later");
+        assertThat(shop.inBroker("exchanges/%2F/later")).isPresent();
+    }
+
+    @Test
     void aQueueGoesOnlyIfItsResourceSaysSo() throws Exception {
         order(application(), List.of("kept"));
         shop.patch("queue", "orders", "deletionPolicy: delete, deleteIfEmpty: true");

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import quarry.ctl.Api;
 import quarry.ctl.Route;
 
 @Group(QuarryResource.GROUP)
@@ -71,5 +72,16 @@ public final class Exchange extends TopologyResource<Exchange.Spec> {
         return spec.deletionPolicy == null
                 ? !spec.type.equals(HOLDS_MESSAGES)
                 : spec.deletionPolicy == DeletionPolicy.DELETE;
+    }
+
+    /** The broker's type decides, since the one in the spec may be a change that it has refused. */
+    @Override
+    public void deleteFrom(Api broker, String user) {
+        boolean holdsMessages = broker.find(route(user))
+                .filter(exchange -> exchange.path("type").asText().equals(HOLDS_MESSAGES))
+                .isPresent();
+        if (!holdsMessages || spec.deletionPolicy == DeletionPolicy.DELETE) {
+            super.deleteFrom(broker, user);
+        }
     }
 }
