@@ -6,7 +6,7 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
-        <include>docs/*.md</include>
+        <include>docs/*</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>
