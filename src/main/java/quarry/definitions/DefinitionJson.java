@@ -14,6 +14,7 @@ import quarry.topology.BindingDefinition;
 import quarry.topology.Directory;
 import quarry.topology.Durability;
 import quarry.topology.ExchangeDefinition;
+import quarry.topology.GlobalParameters;
 import quarry.topology.Lifetime;
 import quarry.topology.Limit;
 import quarry.topology.Limits;
@@ -32,8 +33,6 @@ public final class DefinitionJson {
 
     public static final List<Limit> VHOST_LIMITS = List.of(Limit.VHOST_CONNECTIONS, Limit.VHOST_QUEUES);
     public static final List<Limit> USER_LIMITS = List.of(Limit.USER_CONNECTIONS, Limit.USER_CHANNELS);
-
-    static final String INTERNAL_PREFIX = "quarry.";
 
     private DefinitionJson() {}
 
@@ -123,7 +122,7 @@ public final class DefinitionJson {
     /** By name, without those that the broker keeps for itself. */
     public static List<ObjectNode> globalParameters(Schema<?> schema) {
         return schema.parameters().all().entrySet().stream()
-                .filter(parameter -> !isInternalParameter(parameter.getKey()))
+                .filter(parameter -> !GlobalParameters.isInternal(parameter.getKey()))
                 .sorted(Map.Entry.comparingByKey())
                 .map(parameter -> globalParameter(parameter.getKey(), parameter.getValue()))
                 .toList();
@@ -131,11 +130,6 @@ public final class DefinitionJson {
 
     public static ObjectNode globalParameter(String name, FieldValue value) {
         return object().put("name", name).set("value", FieldJson.toJson(value));
-    }
-
-    /** Whether users may neither see nor change this global parameter. */
-    public static boolean isInternalParameter(String name) {
-        return name.startsWith(INTERNAL_PREFIX);
     }
 
     public static ObjectNode exchange(String vhost, ExchangeDefinition exchange) {

@@ -21,6 +21,7 @@ import quarry.topology.Directory;
 import quarry.topology.Durability;
 import quarry.topology.ExchangeDefinition;
 import quarry.topology.ExchangeDefinition.Visibility;
+import quarry.topology.GlobalParameters;
 import quarry.topology.Lifetime;
 import quarry.topology.Limit;
 import quarry.topology.NamePattern;
@@ -179,7 +180,7 @@ public final class JsonToChange {
     }
 
     public static Change.PutGlobalParameter globalParameter(String name, JsonFields fields) {
-        if (DefinitionJson.isInternalParameter(name)) {
+        if (GlobalParameters.isInternal(name)) {
             throw preconditionFailed("the name '" + name + "' is reserved");
         }
         FieldValue value = name.equals("cluster_name") ? FieldValue.of(fields.text("value")) : fields.value("value");

@@ -9,13 +9,14 @@ import java.util.List;
 import java.util.Optional;
 import quarry.message.FieldValue;
 import quarry.topology.Change;
+import quarry.topology.GlobalParameters;
 import quarry.topology.Permission;
 import quarry.topology.Schema;
 import quarry.topology.User;
 
 /** The import of the files that a broker is started with. It happens once for each content, not once for each start. */
 public final class StartupImport {
-    private static final String DIGEST_PARAMETER = DefinitionJson.INTERNAL_PREFIX + "definitions-digest";
+    private static final String DIGEST_PARAMETER = GlobalParameters.INTERNAL_PREFIX + "definitions-digest";
 
     private StartupImport() {}
 

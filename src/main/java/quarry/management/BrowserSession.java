@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import quarry.message.FieldValue;
 import quarry.topology.Accounts;
 import quarry.topology.Change;
+import quarry.topology.GlobalParameters;
 import quarry.topology.NamePattern;
 import quarry.topology.Permission;
 import quarry.topology.User;
@@ -23,7 +24,7 @@ import quarry.topology.User;
  * @param rights void for a stored user; the tags and permissions of one whom only a plugin knows
  */
 record BrowserSession(String key, long endMillis, String seal, String user, FieldValue rights) {
-    static final String KEY_PREFIX = "quarry.session.";
+    static final String KEY_PREFIX = GlobalParameters.INTERNAL_PREFIX + "session.";
     static final Duration LIFETIME = Duration.ofHours(8);
 
     /** A plugin is asked only at the login, so nothing else takes away what it has granted. */

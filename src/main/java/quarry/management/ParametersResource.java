@@ -18,6 +18,7 @@ import quarry.definitions.JsonFields;
 import quarry.definitions.JsonToChange;
 import quarry.message.FieldValue;
 import quarry.topology.Change;
+import quarry.topology.GlobalParameters;
 import quarry.topology.Policy;
 import quarry.topology.User.Role;
 
@@ -131,7 +132,7 @@ public final class ParametersResource {
 
     private static FieldValue global(Call call, String name) {
         return ApiException.found(
-                DefinitionJson.isInternalParameter(name)
+                GlobalParameters.isInternal(name)
                         ? null
                         : call.schema().parameters().all().get(name));
     }

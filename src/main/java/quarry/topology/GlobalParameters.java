@@ -11,11 +11,18 @@ import quarry.topology.Change.Effect;
 
 /** Named values that belong to the whole broker, such as {@code cluster_name}. */
 public final class GlobalParameters {
+    public static final String INTERNAL_PREFIX = "quarry.";
+
     private final Catalog catalog;
     private final Map<String, FieldValue> values = new ConcurrentHashMap<>();
 
     GlobalParameters(Catalog catalog) {
         this.catalog = catalog;
+    }
+
+    /** Whether users may neither see nor change this parameter. */
+    public static boolean isInternal(String name) {
+        return name.startsWith(INTERNAL_PREFIX);
     }
 
     public Map<String, FieldValue> all() {
@@ -41,7 +48,7 @@ public final class GlobalParameters {
         // What is nested too deep to be read back must not be stored.
         Fields.decode(fields.encode());
         catalog.put(Kind.PARAMETER.key().writeText(name), fields);
-        catalog.announce("parameter.set", "name", name, "component", "global");
+        announce("parameter.set", name);
         return Effect.ofPut(values.put(name, value), value);
     }
 
@@ -50,7 +57,13 @@ public final class GlobalParameters {
             return Effect.ABSENT;
         }
         catalog.delete(Kind.PARAMETER.key().writeText(name));
-        catalog.announce("parameter.cleared", "name", name, "component", "global");
+        announce("parameter.cleared", name);
         return Effect.DELETED;
+    }
+
+    private void announce(String event, String name) {
+        if (!isInternal(name)) {
+            catalog.announce(event, "name", name, "component", "global");
+        }
     }
 }
