@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.DefaultKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptions;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.WatchEvent;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
@@ -62,6 +63,7 @@ public final class NativeReflection implements Feature {
                         GenericKubernetesResource.class,
                         GenericKubernetesResourceList.class,
                         Lease.class,
+                        ListOptions.class,
                         RawExtension.class,
                         Status.class,
                         WatchEvent.class)
