@@ -4,7 +4,6 @@ import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.report.ChannelReport;
@@ -17,6 +16,7 @@ import quarry.broker.report.Trace;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
+import quarry.topology.DeclaredQueue;
 
 /**
  * A question to every loop of every node. Each answers for what it runs, so the answers are current and need no lock.
@@ -143,9 +143,9 @@ record Survey(
         if (name == null) {
             return shard.queues.values().stream();
         }
-        return Optional.ofNullable(shard.directory.findQueue(name))
-                .map(queue -> shard.queues.get(queue.identity().id()))
-                .stream();
+        DeclaredQueue<?> queue = shard.directory.findQueue(name);
+        return Stream.ofNullable(
+                queue == null ? null : shard.queues.get(queue.identity().id()));
     }
 
     private List<Session> sessionsOf(Shard shard) {

@@ -7,7 +7,6 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,9 @@ import quarry.operations.RouteMap;
 import quarry.operations.RouteMap.Link;
 import quarry.operations.RouteMap.Place;
 import quarry.topology.BindingDefinition.Target;
+import quarry.topology.DeclaredQueue;
 import quarry.topology.Directory;
+import quarry.topology.Exchange;
 import quarry.topology.User.Role;
 
 /** A vhost's {@link RouteMap}. */
@@ -62,14 +63,15 @@ public final class TopologyResource {
 
     /** What does not exist has no {@code type}. */
     private static ObjectNode describe(Directory<?> vhost, Target kind, String name) {
-        Optional<Object> type = kind == Target.QUEUE
-                ? Optional.ofNullable(vhost.findQueue(name))
-                        .map(queue -> queue.definition().type())
-                : Optional.ofNullable(vhost.findExchange(ShortString.of(name)))
-                        .map(exchange -> exchange.definition().type());
         ObjectNode json = Json.object().put("kind", Json.word(kind)).put("name", name);
-        type.ifPresent(known -> json.put("type", known.toString()));
-        return json;
+        if (kind == Target.QUEUE) {
+            DeclaredQueue<?> queue = vhost.findQueue(name);
+            return queue == null
+                    ? json
+                    : json.put("type", queue.definition().type().toString());
+        }
+        Exchange<?> exchange = vhost.findExchange(ShortString.of(name));
+        return exchange == null ? json : json.put("type", exchange.definition().type());
     }
 
     private static ObjectNode describe(Link link, List<ShortString> keys) {

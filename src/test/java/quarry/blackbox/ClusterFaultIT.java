@@ -74,7 +74,7 @@ class ClusterFaultIT {
     @Timeout(value = 90, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void noConfirmedMessageIsLostInventedOrRepeatedUnmarked() throws Exception {
         System.out.println("Breaking the cluster with -Dseed=" + seed);
-        cluster.start(NODES);
+        cluster.optimized().start(NODES);
         cluster.configure(SPARE, NODES + 1);
         try (var load = new ClusterLoad(cluster, new SplittableRandom(seed))) {
             Instant end = Instant.now().plus(LENGTH);

@@ -187,7 +187,8 @@ final class ClusterLoad implements AutoCloseable {
         try (client) {
             Thread.sleep(MAX_DELAY_MILLIS);
             for (String queue : queues()) {
-                new LedgerConsumer(ledger, client.newChannel(), queue, Habit.PROMPT, random.split()).start();
+                consuming.add(
+                        new LedgerConsumer(ledger, client.newChannel(), queue, Habit.PROMPT, random.split()).start());
             }
             Client.eventually()
                     .atMost(Duration.ofMinutes(10))
@@ -197,6 +198,7 @@ final class ClusterLoad implements AutoCloseable {
                             .hasSize(queues().size() + 1)
                             .allMatch(queue -> queue.path("messages").asLong(-1) == 0));
         }
+        assertThat(consuming).allSatisfy(ended -> assertThat(ended).succeedsWithin(Client.PATIENCE));
         return ledger.violations();
     }
 

@@ -41,7 +41,7 @@ class ClusterPausesIT {
     }
 
     private void takeEachAway(String how, Consumer<BrokerProcess> ending) throws Exception {
-        try (var load = new ClusterLoad(cluster.start(), new SplittableRandom(1))) {
+        try (var load = new ClusterLoad(cluster.optimized().start(), new SplittableRandom(1))) {
             for (int turn = 0; turn < ROUNDS * NODES; turn++) {
                 int node = turn % NODES;
                 load.awaitProgress();

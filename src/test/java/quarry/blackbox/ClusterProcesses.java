@@ -52,6 +52,11 @@ final class ClusterProcesses implements AutoCloseable {
         return this;
     }
 
+    /** For timings and for much data: without the optimizing compiler, the links' cipher is many times slower. */
+    ClusterProcesses optimized() {
+        return set("JAVA_OPTS", "");
+    }
+
     /** Starts all nodes as one cluster, and returns when each leads a group. */
     ClusterProcesses start() throws IOException {
         return start(nodes.size());

@@ -45,7 +45,7 @@ class DiskFailureIT {
         String queue = Declarations.boundQueue(client, exchange, "");
         client = losePower();
         client.channel().queueDelete(deleted);
-        client = losePower();
+        losePower();
         Http user = broker.http().user("management", "/");
         client = losePower();
 

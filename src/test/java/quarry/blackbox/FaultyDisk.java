@@ -22,7 +22,7 @@ import java.util.random.RandomGenerator;
 final class FaultyDisk implements AutoCloseable {
     private static final Path LIBRARY = compile();
 
-    private record Overwrite(long offset, byte[] former) {}
+    private record Overwrite(long offset, ByteBuffer former) {}
 
     private final Path notes;
 
@@ -85,11 +85,10 @@ final class FaultyDisk implements AutoCloseable {
             long offset = note.getLong();
             byte[] former = new byte[(int) Math.min(note.getLong(), note.remaining())];
             note.get(former);
-            overwrites.push(new Overwrite(offset, former));
+            overwrites.push(new Overwrite(offset, ByteBuffer.wrap(former)));
         }
         for (Overwrite overwrite : overwrites) {
-            file.seek(overwrite.offset);
-            file.write(overwrite.former);
+            file.getChannel().write(overwrite.former, overwrite.offset);
         }
         file.setLength(size);
     }

@@ -43,7 +43,9 @@ final class EmbeddedBroker implements AutoCloseable {
             throw failure;
         });
         broker = await(starter.start(
-                vertx, store, new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20, 1 << 20, Plugins.NONE)));
+                vertx,
+                store,
+                new BrokerSettings("quarry@localhost", "guest", "guest", 1 << 20, 1 << 20, Plugins.NONE)));
         listener = await(OpenPort.start(broker, new Amqp(broker), Port.plain("127.0.0.1", 0)));
     }
 
