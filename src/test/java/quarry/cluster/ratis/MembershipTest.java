@@ -96,11 +96,9 @@ class MembershipTest {
         cluster.awaitSettled("abc");
 
         cluster.stop("b");
-        Files.delete(new MemberFolder(cluster.folderOf("b"))
-                .logOf(1)
-                .segments()
-                .get(0)
-                .path());
+        for (Segment segment : new MemberFolder(cluster.folderOf("b")).logOf(1).segments()) {
+            Files.delete(segment.path());
+        }
         cluster.start("b", "abc");
         cluster.awaitSettled("abc");
 
