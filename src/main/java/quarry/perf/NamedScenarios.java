@@ -18,6 +18,7 @@ final class NamedScenarios {
         String durable = confirmed(1000, 1000, 100);
         // Three JVMs compile at once.
         String replicated = "--queue-type quorum --warm-up 12";
+        String filling = "--persistent --confirm-window 1000";
         String backlog = "--size 1024 --count 2000000 --rounds 1 --warm-up 0";
 
         define("small", "--size 16");
@@ -31,14 +32,12 @@ final class NamedScenarios {
         define("one-by-one", "--size 1024 --producers 32 --consumers 4", confirmed(1, 50, 1));
         define("large", "--size 262144 --in-flight 1000", confirmed(32, 32, 1));
         define("paced", "--size 1024 --rate 10000", confirmed(1000, 1000, 1));
-        define("fill", "--mode fill", backlog, "--persistent --confirm-window 1000");
+        define("fill", "--mode fill", backlog, filling);
         define("drain", "--mode drain", backlog, "--prefetch 1000 --ack-every 100");
         define("replicated", "--size 1024", replicated, durable);
         define("replicated-small", "--size 16", replicated, confirmed(5000, 5000, 100));
         define("replicated-follower", "--size 1024", replicated, durable);
-        define(
-                "replicated-fill",
-                "--mode fill --size 1024 --count 300000 --rounds 3 --warm-up 0 --queue-type quorum --persistent --confirm-window 1000");
+        define("replicated-fill", "--mode fill --queue-type quorum", "--size 1024 --count 500000 --rounds 1 --warm-up 0", filling);
         define("declare", "--mode declare --count 1000 --warm-up 2");
 
         define("priority", "--size 1024 --priorities 10", durable);
