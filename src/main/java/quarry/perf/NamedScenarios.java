@@ -37,7 +37,11 @@ final class NamedScenarios {
         define("replicated", "--size 1024", replicated, durable);
         define("replicated-small", "--size 16", replicated, confirmed(5000, 5000, 100));
         define("replicated-follower", "--size 1024", replicated, durable);
-        define("replicated-fill", "--mode fill --queue-type quorum", "--size 1024 --count 500000 --rounds 1 --warm-up 0", filling);
+        define(
+                "replicated-fill",
+                "--mode fill --queue-type quorum",
+                "--size 1024 --count 500000 --rounds 1 --warm-up 0",
+                filling);
         define("declare", "--mode declare --count 1000 --warm-up 2");
 
         define("priority", "--size 1024 --priorities 10", durable);
