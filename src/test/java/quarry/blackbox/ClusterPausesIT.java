@@ -19,10 +19,10 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 /** Takes nodes away under load, checks that nothing is lost, and prints how long publishers had to wait. */
 @BlackBox
 @QuarryOnly
+@EnabledIfSystemProperty(named = "trials", matches = "long")
 class ClusterPausesIT {
-    private static final boolean LONG = "long".equals(System.getProperty("trials"));
-    private static final int ROUNDS = LONG ? 2 : 1;
-    private static final long SETTLING_MILLIS = LONG ? 5_000 : 0;
+    private static final int ROUNDS = 2;
+    private static final long SETTLING_MILLIS = 5_000;
     private static final int MIB = 1024 * 1024;
     private static final int BACKLOG_MIB = 5 * 1024;
 
@@ -30,12 +30,13 @@ class ClusterPausesIT {
     private final ClusterProcesses cluster = new ClusterProcesses(NODES);
 
     @Test
+    @Timeout(value = 15, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aRollingRestartLosesNothing() throws Exception {
         takeEachAway("stopped", BrokerProcess::stop);
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "trials", matches = "long")
+    @Timeout(value = 15, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void killingEachLeaderInTurnLosesNothing() throws Exception {
         takeEachAway("killed", BrokerProcess::kill);
     }
@@ -65,7 +66,6 @@ class ClusterPausesIT {
     /** The heap is a twentieth of the backlog, and at the end the node that caught up is the one that delivers it. */
     @Test
     @JvmOnly
-    @EnabledIfSystemProperty(named = "trials", matches = "long")
     @Timeout(value = 30, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aNodeThatIsGigabytesBehindCatchesUpUnderLoad() throws Exception {
         try (var load = new ClusterLoad(cluster.set("JAVA_OPTS", "-Xmx256m").start(), new SplittableRandom(1))) {
