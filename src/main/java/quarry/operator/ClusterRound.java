@@ -60,7 +60,7 @@ final class ClusterRound {
                         && members.names(key).contains(pod.name()))
                 .toList();
         if (!NodePod.isUnproven(latest, pods)) {
-            replaceIdle(outdated);
+            replaceIdle(outdated, roll);
         }
         if (!members.formed()) {
             awaitFormation(members, outdated);
@@ -109,8 +109,12 @@ final class ClusterRound {
     }
 
     /** Pods that serve nobody need not wait their turn, and the old spec may be just what keeps them from it. */
-    private void replaceIdle(List<NodePod> outdated) {
-        List<NodePod> idle = outdated.stream().filter(pod -> !pod.ready()).toList();
+    private void replaceIdle(List<NodePod> outdated, Optional<Roll> roll) {
+        List<NodePod> idle = outdated.stream()
+                .filter(pod -> !pod.ready())
+                // A drained node is not ready, but it votes.
+                .filter(pod -> roll.isEmpty() || !roll.get().isDrained(pod.name()))
+                .toList();
         if (!idle.isEmpty()) {
             throw replace(idle);
         }

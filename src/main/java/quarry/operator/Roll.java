@@ -21,6 +21,14 @@ record Roll(JsonNode json) {
         return json.path("members").findValuesAsText("name");
     }
 
+    boolean isDrained(String node) {
+        return json.path("members")
+                .valueStream()
+                .anyMatch(member -> member.path("name").asText().equals(node)
+                        && member.path("running").asBoolean()
+                        && member.path("drained").asBoolean());
+    }
+
     /** Whether those of the nodes that are members all run. */
     boolean stayersRun(List<String> nodes) {
         return json.path("members")
