@@ -1,5 +1,5 @@
 import { path } from "../core/address.js";
-import { refuseIfTaken, send } from "../core/api.js";
+import { get, refuseIfTaken, send } from "../core/api.js";
 import { useApi } from "../core/load.js";
 import { html } from "../core/preact.js";
 import { navigate } from "../core/route.js";
@@ -82,7 +82,9 @@ function edit(given) {
       if (password !== again) throw new Error("The two passwords differ.");
       if (!given) await refuseIfTaken("users", name);
       const tags = [...Object.keys(TAGS).filter((tag) => ticked[tag]), others].filter(Boolean).join();
-      const kept = { password_hash: given?.password_hash ?? "", hashing_algorithm: given?.hashing_algorithm };
+      // The password may have changed since the page was loaded.
+      const current = given && !password ? await get(path`users/${name}`) : undefined;
+      const kept = { password_hash: current?.password_hash ?? "", hashing_algorithm: current?.hashing_algorithm };
       await send("PUT", path`users/${name}`, { tags, ...(password ? { password } : kept) });
       if (!given) navigate(path`users/${name}`);
     },
