@@ -326,6 +326,7 @@ test("logs out, and the new user sees only what the tag and permissions allow", 
   const menu = await page.getByRole("navigation", { name: "Sections" }).innerText();
   assert.doesNotMatch(menu, /Users|Cluster|Definitions/);
   await operator.goTo("Queues");
+  await page.locator("tbody a").first().waitFor();
   assert.deepEqual(await page.locator("tbody a").allInnerTexts(), [DEAD, QUEUE]);
   await operator.follow(QUEUE);
   await operator.press("Pause");
