@@ -1,6 +1,6 @@
 import { withQuery } from "../core/address.js";
 import { ONCE, useApi } from "../core/load.js";
-import { html, useEffect, useId } from "../core/preact.js";
+import { html, useId, useLayoutEffect } from "../core/preact.js";
 import { TableEditor } from "./table-editor.js";
 import { useVhosts } from "./vhost-picker.js";
 
@@ -88,7 +88,8 @@ function select(options, attributes) {
 /** @param {{value: string, onDefault: (name: string) => void}} props */
 function VhostSelect({ onDefault, ...attributes }) {
   const names = (useVhosts().data ?? []).map(({ name }) => name);
-  useEffect(() => {
+  // A deferred effect could overwrite a choice that was made meanwhile.
+  useLayoutEffect(() => {
     if (!attributes.value && names.length > 0) onDefault(names[0]);
   }, [names.length]);
   return select(names, { ...attributes, required: true });
