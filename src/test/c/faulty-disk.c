@@ -4,9 +4,11 @@
 //   INODE.file   a hard link, which finds the file under any later name and keeps its number from being reused
 //   INODE.undo   the size at the last sync, then offset, length and former bytes of each overwrite; numbers have 64 bits
 //   fail-writes, fail-syncs, ignore-syncs   switches that the test creates
+//   capacity     its length is how much the folder may hold
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -15,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -46,6 +49,39 @@ static bool is_on(const char *name) {
     snprintf(path, sizeof path, "%s/%s", getenv("FAULTY_DISK_NOTES"), name);
     return access(path, F_OK) == 0;
 }
+
+static __thread int64_t used_bytes;
+
+static int count_file(const char *path, const struct stat *status, int kind) {
+    (void)path;
+    used_bytes += kind == FTW_F ? status->st_size : 0;
+    return 0;
+}
+
+static int64_t free_bytes(void) {
+    char path[PATH_MAX];
+    struct stat capacity;
+    snprintf(path, sizeof path, "%s/capacity", getenv("FAULTY_DISK_NOTES"));
+    if (stat(path, &capacity) != 0) {
+        return INT64_MAX;
+    }
+    used_bytes = 0;
+    ftw(getenv("FAULTY_DISK_FOLDER"), count_file, 8);
+    return capacity.st_size > used_bytes ? capacity.st_size - used_bytes : 0;
+}
+
+int statvfs(const char *path, struct statvfs *status) {
+    int fd = open(path, O_PATH);
+    int result = fstatvfs(fd, status);
+    close(fd);
+    int64_t bytes = free_bytes();
+    if (result == 0 && bytes != INT64_MAX) {
+        status->f_bfree = status->f_bavail = bytes / status->f_frsize;
+    }
+    return result;
+}
+
+int statvfs64(const char *path, struct statvfs64 *status) { return statvfs(path, (struct statvfs *)status); }
 
 static char *note_of(const struct file *file, const char *kind, char *path) {
     snprintf(path, PATH_MAX, "%s/%lu.%s", getenv("FAULTY_DISK_NOTES"), (unsigned long)file->inode, kind);
@@ -86,14 +122,15 @@ static void note_write(int fd, const struct file *file, int64_t offset, int64_t 
 static ssize_t write_parts(int fd, const struct iovec *parts, int count, int64_t offset) {
     struct file file;
     bool watched = is_watched(fd, &file);
-    if (watched && is_on("fail-writes")) {
-        errno = ENOSPC;
-        return -1;
-    }
     if (watched) {
         int64_t length = 0;
         for (int i = 0; i < count; i++) {
             length += parts[i].iov_len;
+        }
+        bool is_full = length > free_bytes();
+        if (is_full || is_on("fail-writes")) {
+            errno = is_full ? ENOSPC : EIO;
+            return -1;
         }
         pthread_mutex_lock(&locks[file.inode % LOCKS]);
         note_write(fd, &file, offset, length);

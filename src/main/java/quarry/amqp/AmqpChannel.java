@@ -37,7 +37,7 @@ final class AmqpChannel {
         this.connection = connection;
         this.siblings = siblings;
         this.session = session;
-        this.content = new ContentAssembler(session.unfinishedBytes());
+        this.content = new ContentAssembler(connection);
         this.output = new ChannelOutput(connection, siblings, this);
         this.channel = session.openChannel(number, output);
         this.topology = new TopologyMethods(this, output, session.declarations());

@@ -29,7 +29,7 @@ final class Connection extends Conversation {
     private @Nullable Channels channels;
 
     Connection(Broker broker, Loop loop, ClientSocket socket) {
-        super(loop, socket);
+        super(broker, loop, socket);
         this.framing = new Framing(transport);
         this.input = framing.input;
         this.handshake = new Handshake(broker, socket, this);

@@ -3,7 +3,6 @@ package quarry.amqp;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import quarry.amqp.wire.Frame;
-import quarry.broker.UnfinishedBytes;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
@@ -24,7 +23,7 @@ final class ContentAssembler {
         BODY
     }
 
-    private final UnfinishedBytes budget;
+    private final Connection connection;
     private final ByteWriter address = new ByteWriter(0);
     private Expecting expecting = Expecting.METHOD;
     private byte[] bytes = NONE;
@@ -33,8 +32,8 @@ final class ContentAssembler {
     private int finalSize;
     private int chargedBytes;
 
-    ContentAssembler(UnfinishedBytes budget) {
-        this.budget = budget;
+    ContentAssembler(Connection connection) {
+        this.connection = connection;
     }
 
     static BrokerException methodExpected() {
@@ -88,7 +87,7 @@ final class ContentAssembler {
         }
         bodyOffset = address.size() + payload.remaining();
         finalSize = bodyOffset + (int) bodySize;
-        bytes = Arrays.copyOf(address.array(), bodySize <= MAX_ADVANCE_BYTES ? finalSize : bodyOffset);
+        allocate(address.array(), bodySize <= MAX_ADVANCE_BYTES ? finalSize : bodyOffset);
         size = address.size();
         append(payload);
         expecting = Expecting.BODY;
@@ -97,22 +96,24 @@ final class ContentAssembler {
     private void append(ByteReader payload) {
         int length = payload.remaining();
         if (size + length > bytes.length) {
-            int capacity = Math.min((size + length) * GROWTH_FACTOR, finalSize);
-            budget.take(capacity - chargedBytes);
-            chargedBytes = capacity;
-            bytes = Arrays.copyOf(bytes, capacity);
+            allocate(bytes, Math.min((size + length) * GROWTH_FACTOR, finalSize));
         }
         System.arraycopy(payload.array(), payload.position(), bytes, size, length);
         size += length;
     }
 
+    private void allocate(byte[] beginning, int capacity) {
+        int moreBytes = capacity - chargedBytes;
+        chargedBytes = capacity;
+        connection.assemble(moreBytes);
+        bytes = Arrays.copyOf(beginning, capacity);
+    }
+
     void discard() {
         expecting = Expecting.METHOD;
         bytes = NONE;
-        if (chargedBytes > 0) {
-            budget.giveBack(chargedBytes);
-            chargedBytes = 0;
-        }
+        connection.assemble(-chargedBytes);
+        chargedBytes = 0;
     }
 
     /** The error for a frame that is not the next one of a message. */

@@ -38,6 +38,7 @@ final class Framing {
             return;
         }
         output.writeHeader(channelNumber, message);
-        transport.stream(message.bodySize(), new LargeBody(channelNumber, message, output.maxFrameBytes()));
+        transport.stream(
+                message.bytes(), message.bodySize(), new LargeBody(channelNumber, message, output.maxFrameBytes()));
     }
 }

@@ -6,10 +6,12 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BrokerException;
+import quarry.message.Message;
 import quarry.message.ReplyCode;
 import quarry.message.ShortString;
 import quarry.topology.Accounts;
 import quarry.topology.Destination;
+import quarry.topology.Directory;
 import quarry.topology.Exchange;
 import quarry.topology.NamePattern;
 import quarry.topology.Permission;
@@ -73,6 +75,11 @@ final class Access {
             }
             writableExchanges.add(exchange.copy());
         }
+    }
+
+    void checkPublishing(Message message, Directory<?> vhost) {
+        checkPublishing(message.exchange());
+        checkKey(Right.WRITE, vhost.exchange(message.exchange()), message.routingKey());
     }
 
     /** A key to publish with, or to bind with. */

@@ -48,7 +48,8 @@ final class Alone implements Arrangement {
     public Future<Effect> change(Loop from, Change change, String actor) {
         Definitions definitions = node.definitions;
         return from.ask(definitions.loop, answer -> {
-            Effect effect = definitions.apply(change, Origin.SINGLE_NODE, actor);
+            Effect effect = definitions.apply(
+                    change, Origin.SINGLE_NODE.withRoom(node.capacity.hasRoomForDefinitions()), actor);
             Batch batch = definitions.takeBatch();
             if (!batch.isEmpty()) {
                 unsynced.add(new ArrayList<>());

@@ -81,6 +81,18 @@ public final class Broker {
         return node.loops;
     }
 
+    public ClientMemory clientMemory() {
+        return node.clientMemory;
+    }
+
+    public SpareBuffers spareBuffers() {
+        return node.spareBuffers;
+    }
+
+    public Lobby lobby() {
+        return node.lobby;
+    }
+
     public Alarms alarms() {
         return node.alarms;
     }

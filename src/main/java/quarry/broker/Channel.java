@@ -32,7 +32,7 @@ public final class Channel {
         /** The client has held a delivery for longer than this. The protocol closes the channel. */
         void timedOut(long timeoutMillis);
 
-        /** The user may no longer read a queue that the channel consumes from. The protocol closes the channel. */
+        /** The channel has lost its right to a queue, or its transaction's memory. The protocol closes it. */
         void revoked(BrokerException refusal);
     }
 
@@ -114,7 +114,7 @@ public final class Channel {
     }
 
     private void begin() {
-        divertTo(new Transaction(session, receiver));
+        divertTo(new Transaction(this));
     }
 
     private void divertTo(@Nullable Transaction next) {

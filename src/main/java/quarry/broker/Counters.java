@@ -88,7 +88,7 @@ final class Counters {
         List<History.Sample> kept = new ArrayList<>(samples.size() + 1);
         for (int i = 0; i < samples.size(); i++) {
             History.Sample next = i + 1 < samples.size() ? samples.get(i + 1) : now;
-            // The clock may have been set back.
+            // The clock may have been adjusted back.
             if (samples.get(i).atMillis() < tickMillis && retention.keeps(samples.get(i), next, tickMillis)) {
                 kept.add(samples.get(i));
             }

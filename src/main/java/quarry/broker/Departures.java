@@ -7,9 +7,13 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
+import quarry.broker.report.ClientInfo;
+import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;
+import quarry.message.BrokerException;
 import quarry.message.LogText;
 import quarry.message.Message;
+import quarry.message.ReplyCode;
 import quarry.queue.Publication;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
@@ -17,6 +21,8 @@ import quarry.topology.DeclaredQueue;
 import quarry.topology.Exchange;
 import quarry.topology.NamedClient;
 import quarry.topology.NamedClient.Attachment;
+import quarry.topology.User;
+import quarry.topology.Will;
 import quarry.topology.Wills;
 
 /**
@@ -114,6 +120,13 @@ final class Departures {
 
     private Future<Effect> carryOut(Shard shard, Wills.Entry entry) {
         Message message = entry.will().message().receivedAt(loop.nowMillis());
+        Change forget = new Change.ForgetWill(shard.vhost(), entry.attachment().session());
+        try {
+            checkStillAllowed(shard, entry);
+        } catch (BrokerException refusal) {
+            LOG.warn(LogText.of("The will of client '" + entry.clientId() + "' is dropped: " + refusal.getMessage()));
+            return change(forget);
+        }
         Future<Effect> retained = entry.will().retained()
                 ? shard.retain(List.of(message), Node.INTERNAL_USER)
                 : Future.succeededFuture(Effect.UNCHANGED);
@@ -125,20 +138,41 @@ final class Departures {
                             "The will of client '" + entry.clientId() + "' is not retained: " + refusal.getMessage()));
                     return Future.succeededFuture(Effect.UNCHANGED);
                 })
-                .compose(stored -> publish(shard, message))
-                .compose(safe -> change(
-                        new Change.ForgetWill(shard.vhost(), entry.attachment().session())));
+                .compose(stored -> publish(shard, entry, message))
+                .compose(safe -> change(forget));
     }
 
-    private Future<Void> publish(Shard shard, Message message) {
+    private void checkStillAllowed(Shard shard, Wills.Entry entry) {
+        Will.Author author = entry.will().author();
+        if (author.stored()) {
+            User user = node.schema().accounts().findUser(author.user());
+            if (user == null) {
+                throw new BrokerException(ReplyCode.ACCESS_REFUSED, "user '" + author.user() + "' is deleted");
+            }
+            new Access(node.schema().accounts(), shard.vhost(), user, entry.clientId())
+                    .checkPublishing(entry.will().message(), shard.directory);
+        }
+    }
+
+    private Future<Void> publish(Shard shard, Wills.Entry entry, Message message) {
         Exchange<QueueHandle> exchange = shard.directory.findExchange(message.exchange());
         if (exchange == null) {
             return Future.succeededFuture();
         }
         shard.counters.add(Metric.RECEIVED, 1);
-        return Future.all(shard.routing.route(exchange, message, List.of()).stream()
-                        .map(queue -> send(queue, message))
-                        .toList())
+        List<DeclaredQueue<QueueHandle>> queues = List.copyOf(shard.routing.route(exchange, message, List.of()));
+        if (shard.isTracing()) {
+            Will.Author author = entry.will().author();
+            var connection = new ConnectionReport.Identity(
+                    author.connection(),
+                    new ClientInfo.Address("", 0),
+                    node.name,
+                    shard.vhost(),
+                    author.user(),
+                    entry.attachment().session());
+            new Firehose(shard, connection, 0).published(message, queues);
+        }
+        return Future.all(queues.stream().map(queue -> send(queue, message)).toList())
                 .mapEmpty();
     }
 

@@ -2,6 +2,7 @@ package quarry.broker;
 
 import java.util.List;
 import java.util.stream.Stream;
+import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Trace;
 import quarry.message.BrokerException;
 import quarry.message.FieldTable;
@@ -18,46 +19,45 @@ import quarry.topology.Exchange;
  * Copies a channel's publishes and deliveries to {@code amq.rabbitmq.trace}, with RabbitMQ's keys and headers, and shows
  * them to the live traces.
  */
-final class Firehose {
+record Firehose(Shard shard, ConnectionReport.Identity connection, int channel) {
     private static final ShortString TRACE = ShortString.of(Exchange.TRACE);
 
-    private Firehose() {}
+    static Firehose of(Channel channel) {
+        return new Firehose(channel.session.shard, channel.session.identity, channel.number);
+    }
 
-    static void published(Channel channel, Message message, Stream<DeclaredQueue<QueueHandle>> route) {
-        List<DeclaredQueue<QueueHandle>> queues = route.toList();
-        channel.session.shard.taps.show(Trace.Event.PUBLISH, channel.session.identity, message, queues);
-        if (isOn(channel)) {
+    void published(Message message, List<DeclaredQueue<QueueHandle>> queues) {
+        shard.taps.show(Trace.Event.PUBLISH, connection, message, queues);
+        if (isOn()) {
             FieldValue names = FieldValue.of(
                     queues.stream().map(queue -> FieldValue.of(queue.name())).toList());
-            trace(channel, "publish." + message.exchange(), message, "routed_queues", names);
+            trace("publish." + message.exchange(), message, "routed_queues", names);
         }
     }
 
-    static void delivered(Channel channel, Message message, DeclaredQueue<?> queue, boolean redelivered) {
+    void delivered(Message message, DeclaredQueue<?> queue, boolean redelivered) {
         Trace.Event event = redelivered ? Trace.Event.REDELIVER : Trace.Event.DELIVER;
-        channel.session.shard.taps.show(event, channel.session.identity, message, List.of(queue));
+        shard.taps.show(event, connection, message, List.of(queue));
         // Tracing the delivery of a trace would never end.
-        if (isOn(channel) && !message.exchange().equals(TRACE)) {
-            trace(channel, "deliver." + queue.name(), message, "redelivered", FieldValue.of(redelivered ? 1 : 0));
+        if (isOn() && !message.exchange().equals(TRACE)) {
+            trace("deliver." + queue.name(), message, "redelivered", FieldValue.of(redelivered ? 1 : 0));
         }
     }
 
-    private static boolean isOn(Channel channel) {
-        return channel.session.shard.directory.definition().tracing();
+    private boolean isOn() {
+        return shard.directory.definition().tracing();
     }
 
-    private static void trace(Channel channel, String key, Message message, String name, FieldValue value) {
-        Announcer announcer = channel.session.shard.announcer;
+    private void trace(String key, Message message, String name, FieldValue value) {
+        Announcer announcer = shard.announcer;
         try {
-            announcer.announce(
-                    Exchange.TRACE, key, () -> headers(channel, message).with(name, value), message::body);
+            announcer.announce(Exchange.TRACE, key, () -> headers(message).with(name, value), message::body);
         } catch (BrokerException nestedTooDeep) {
-            trace(channel, key, message.without(Property.HEADERS), name, value);
+            trace(key, message.without(Property.HEADERS), name, value);
         }
     }
 
-    private static FieldTable headers(Channel channel, Message message) {
-        var connection = channel.session.identity;
+    private FieldTable headers(Message message) {
         List<FieldValue> keys = Stream.concat(Stream.of(message.routingKey()), RoutingKeys.extra(message).stream())
                 .map(FieldValue::of)
                 .toList();
@@ -68,7 +68,7 @@ final class Firehose {
                 "node", connection.node(),
                 "vhost", connection.vhost(),
                 "connection", connection.name(),
-                "channel", channel.number,
+                "channel", channel,
                 "user", connection.user());
     }
 }

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import quarry.meter.SteadyClock;
 
 /**
  * One event loop, with its work gathered into <em>turns</em>. A turn follows the reads of all ready sockets: it runs the
@@ -66,10 +67,10 @@ public final class Loop {
         return thread.inEventLoop();
     }
 
-    /** The wall clock, read once per turn. */
+    /** The time of day, read once per turn. */
     public long nowMillis() {
         if (nowMillis == 0) {
-            nowMillis = System.currentTimeMillis();
+            nowMillis = SteadyClock.millis();
             planTurn();
         }
         return nowMillis;

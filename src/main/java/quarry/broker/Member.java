@@ -78,7 +78,9 @@ final class Member implements Arrangement {
     public Future<Effect> change(Loop from, Change change, String actor) {
         return from.ask(
                 loop,
-                answer -> changes.submit(change, placer.originOf(change), actor).onComplete(answer));
+                answer -> changes.submit(
+                                change, placer.originOf(change).withRoom(node.capacity.hasRoomForDefinitions()), actor)
+                        .onComplete(answer));
     }
 
     /**

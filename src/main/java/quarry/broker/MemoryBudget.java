@@ -31,8 +31,15 @@ final class MemoryBudget {
         held += count;
     }
 
-    boolean areTooManyHeld() {
-        return held > maxHeld;
+    /** The first step spares every ordinary prefetch. The others are for crowds of consumers that all hoard. */
+    int maxHeldByEach() {
+        if (held <= maxHeld) {
+            return Integer.MAX_VALUE;
+        }
+        if (held <= maxHeld + maxHeld / 4) {
+            return 2000;
+        }
+        return held <= maxHeld + maxHeld / 2 ? 100 : 1;
     }
 
     /** One queue's use has changed. */

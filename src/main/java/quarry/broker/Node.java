@@ -10,6 +10,7 @@ import quarry.broker.report.History;
 import quarry.broker.report.NodeReport;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
+import quarry.meter.SteadyClock;
 import quarry.plugin.host.Plugins;
 import quarry.store.Store;
 import quarry.topology.Change;
@@ -28,7 +29,12 @@ final class Node {
     final VirtualHosts vhosts = new VirtualHosts(this);
     final Events events = new Events(this);
     final Census census = new Census(this);
-    final UnfinishedBytes unfinishedBytes = new UnfinishedBytes();
+    final HeapShares heap = HeapShares.ofThisProcess();
+    final ClientMemory clientMemory = new ClientMemory(heap.forClients());
+    final SpareBuffers spareBuffers = new SpareBuffers(heap.forSpareBuffers());
+    final Lobby lobby = new Lobby(heap.forStrangers());
+    final Capacity capacity =
+            new Capacity(heap.forObjects(), () -> schema().catalog().memoryBytes());
     final List<NodeReport.Port> ports = new CopyOnWriteArrayList<>();
     final Definitions definitions;
     final Departures departures;
@@ -36,7 +42,7 @@ final class Node {
     final Alarms alarms;
     final Arrangement arrangement;
 
-    private final long startedAtMillis = System.currentTimeMillis();
+    private final long startedAtMillis = SteadyClock.millis();
     private final List<MemoryBudget> budgets;
     private final List<Sessions> sessions;
 
@@ -48,10 +54,10 @@ final class Node {
         this.plugins = settings.plugins();
         this.budgets = all.stream()
                 .map(loop -> new MemoryBudget(
-                        settings.messageMemoryBytes() / all.size(),
-                        Runtime.getRuntime().maxMemory() / 4 / all.size()))
+                        settings.messageMemoryBytes() / all.size(), heap.forUnacknowledged() / all.size()))
                 .toList();
-        this.sessions = all.stream().map(loop -> new Sessions(loop, all.size())).toList();
+        this.sessions =
+                all.stream().map(loop -> new Sessions(loop, all.size(), heap)).toList();
         this.alarms = new Alarms(sessions, events);
         this.definitions = new Definitions(this);
         this.departures = new Departures(this);

@@ -27,11 +27,11 @@ final class Placer {
         if (placement == QueuePlacement.REMOTE) {
             List<Integer> foreign =
                     all.stream().filter(group -> !own.contains(group)).toList();
-            return new Origin(self, member.peers.anyHome().orElse(self), foreign.isEmpty() ? all : foreign);
+            return new Origin(self, member.peers.anyHome().orElse(self), foreign.isEmpty() ? all : foreign, false);
         }
         List<Integer> local = all.stream().filter(own::contains).toList();
         boolean balanced = placement == QueuePlacement.BALANCED || asksForBalance(change) || local.isEmpty();
-        return new Origin(self, self, balanced ? all : local);
+        return new Origin(self, self, balanced ? all : local, false);
     }
 
     /** An import has no client to be near to. */

@@ -11,7 +11,7 @@ final class PublishCredit {
     private static final long SESSION_BYTES = 4 * 1024 * 1024;
 
     /** Beyond this, each session of a loop gets one socket read at a time. */
-    private static final long LOOP_BYTES = 16 * 1024 * 1024;
+    static final long LOOP_BYTES = 16 * 1024 * 1024;
 
     private final Sessions sessions;
     private final Alarms alarms;
@@ -48,8 +48,15 @@ final class PublishCredit {
         mayRoute = false;
     }
 
+    /** If not, it will be asked again: after an answer to this session, or else to another. */
     private boolean hasCredit() {
-        return unansweredBytes == 0 || (unansweredBytes < SESSION_BYTES && sessions.unansweredBytes < LOOP_BYTES);
+        if (unansweredBytes > 0) {
+            return unansweredBytes < SESSION_BYTES && sessions.unansweredBytes < LOOP_BYTES;
+        }
+        if (sessions.areSaturated()) {
+            sessions.holdUntilAnswered(this);
+        }
+        return !sessions.areSaturated();
     }
 
     void take(long bytes) {
@@ -59,6 +66,7 @@ final class PublishCredit {
 
     void giveBack(long bytes) {
         take(-bytes);
+        sessions.answered();
         resumeIfPossible();
     }
 
@@ -68,7 +76,7 @@ final class PublishCredit {
         resumeIfPossible();
     }
 
-    private void resumeIfPossible() {
+    void resumeIfPossible() {
         if (waiting && !blocked && hasCredit()) {
             waiting = false;
             resumedAtMillis = sessions.loop.nowMillis();

@@ -1,5 +1,6 @@
 package quarry.broker;
 
+import quarry.perf.report.Round;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
@@ -86,6 +87,7 @@ public final class Publisher {
     private @Nullable PublisherConfirms confirms;
     private @Nullable Transaction transaction;
     private boolean gathering;
+    private boolean dropsRefused;
 
     // The last message's route, reused while the address stays the same. It is forgotten at each flush: all messages
     // until then had arrived before it was looked up, so none of their senders can know of a newer topology.
@@ -158,12 +160,24 @@ public final class Publisher {
         }
     }
 
+    /** For a client that has no channel to lose: without confirms, what a plugin refuses is dropped from now on. */
+    public void dropWhatPluginsRefuse() {
+        dropsRefused = true;
+    }
+
     /** Fails just this publish where the client can be told so, and otherwise the channel. */
     private void refuse(BrokerException reason) {
-        if (confirms == null || transaction != null) {
+        if ((confirms == null && !dropsRefused) || transaction != null) {
             throw reason;
         }
-        confirms.refuseNext();
+        refuseNext();
+    }
+
+    /** In place of a publish that {@link Session#admit} has turned down. */
+    public void refuseNext() {
+        if (confirms != null) {
+            confirms.refuseNext();
+        }
         counters.add(Metric.REFUSED, 1);
         setRoute(List.of());
         routed = null;
@@ -253,7 +267,8 @@ public final class Publisher {
         session.protocol.messageSizes.record(whole.bodySize());
         routedCount += route.size();
         if (session.shard.isTracing()) {
-            Firehose.published(channel, whole, route.stream().map(parcel -> parcel.queue));
+            Firehose.of(channel)
+                    .published(whole, route.stream().map(parcel -> parcel.queue).toList());
         }
     }
 

@@ -73,11 +73,24 @@ sealed interface Question<T> {
         }
     }
 
-    /** Messages from the head, until there are no more or one of the limits is reached. */
-    record Get(Subscriber.Acknowledgement acknowledgement, boolean overridesPause, int maxMessages, long maxBytes)
+    /**
+     * Messages from the head, until there are no more or one of the limits is reached.
+     *
+     * @param held how many deliveries the asking channel has not settled
+     */
+    record Get(
+            Subscriber.Acknowledgement acknowledgement,
+            int held,
+            boolean overridesPause,
+            int maxMessages,
+            long maxBytes)
             implements Question<List<Fetched>> {
         @Override
         public void putTo(QueueHost queue, Promise<List<Fetched>> answer) {
+            if (acknowledgement == Subscriber.Acknowledgement.MANUAL && held >= queue.maxHeldByEach()) {
+                throw BrokerException.preconditionFailed(
+                        "unacknowledged deliveries have used up their memory, and this channel holds " + held);
+            }
             queue.core().fetch(new Fetch() {
                 private final List<Fetched> found = new ArrayList<>(1);
                 private long bytes;

@@ -29,7 +29,7 @@ interface QueueHandle {
         CUT_OFF
     }
 
-    record Subscribing(long id, Subscriber.Options options, boolean sharesLimit) {}
+    record Subscribing(long id, Subscriber.Options options, int windowBytes, boolean sharesLimit) {}
 
     void publish(Loop from, Publication publication, Sender sender);
 

@@ -18,6 +18,7 @@ import quarry.broker.report.QueueReport;
 import quarry.message.BrokerException;
 import quarry.message.LogText;
 import quarry.message.Message;
+import quarry.meter.SteadyClock;
 import quarry.queue.CommitNeed;
 import quarry.queue.Departure;
 import quarry.queue.Effects;
@@ -79,8 +80,7 @@ final class QueueHost implements Effects {
         this.loop = shard.loop;
         this.committer = tenure.committerOf(loop);
         this.declared = declared;
-        this.core =
-                new QueueCore(declared.identity(), declared.settings(), this, System.currentTimeMillis(), tenure.epoch);
+        this.core = new QueueCore(declared.identity(), declared.settings(), this, SteadyClock.millis(), tenure.epoch);
         if (tenure.scope.isReplicated()) {
             core.setReplicated();
         }
@@ -283,6 +283,7 @@ final class QueueHost implements Effects {
 
     void subscribe(QueueHandle.Subscribing consumer, DeliveryLink link) {
         core.subscribe(new Subscriber(consumer.id(), consumer.options(), link));
+        core.addCredit(consumer.id(), consumer.windowBytes() - Subscriber.WINDOW_BYTES);
         core.setSharedLimit(consumer.id(), consumer.sharesLimit());
         links.put(consumer.id(), link);
     }
@@ -358,8 +359,8 @@ final class QueueHost implements Effects {
     }
 
     @Override
-    public boolean areTooManyHeld() {
-        return committer.budget.areTooManyHeld();
+    public int maxHeldByEach() {
+        return committer.budget.maxHeldByEach();
     }
 
     @Override

@@ -107,6 +107,8 @@ public final class Receiver {
         Subscriber.Options options =
                 new Subscriber.Options(request.acknowledgement, prefetch, priority, request.access);
         Subscription subscription = new Subscription(session, this, request, queue, options);
+        session.account.take("consumer", subscription.memoryBytes());
+        session.sessions.consumerCount++;
         subscriptions.put(request.tag, subscription);
         subscription.announce("consumer.created");
         return subscription.start().onFailure(refusal -> forget(subscription));
@@ -128,6 +130,8 @@ public final class Receiver {
         }
         boolean known = subscriptions.remove(subscription.tag, subscription);
         if (known) {
+            session.account.giveBack(subscription.memoryBytes());
+            session.sessions.consumerCount--;
             subscription.announce("consumer.deleted");
         }
         return known;
@@ -185,7 +189,7 @@ public final class Receiver {
             creditBytes += message.memoryBytes();
         }
         for (int i = 0; session.shard.isTracing() && i < deliveries.size; i++) {
-            Firehose.delivered(channel, deliveries.messages[i], subscription.queue, deliveries.redelivered[i]);
+            Firehose.of(channel).delivered(deliveries.messages[i], subscription.queue, deliveries.redelivered[i]);
         }
         counters.addDeliveries(
                 source == null ? Metric.CONSUMED_AUTOMATIC : Metric.CONSUMED_MANUAL,
@@ -207,13 +211,13 @@ public final class Receiver {
     }
 
     public Future<Optional<Got>> get(String queueName, Acknowledgement acknowledgement) {
-        return get(queueName, new Question.Get(acknowledgement, false, 1, 0))
+        return get(queueName, new Question.Get(acknowledgement, unacked.size(), false, 1, 0))
                 .map(found -> found.isEmpty() ? Optional.empty() : Optional.of(found.get(0)));
     }
 
     /** Gets messages until one of the limits is reached. They must be settled, and a paused queue gives them too. */
     public Future<List<Got>> take(String queueName, int maxMessages, long maxBytes) {
-        return get(queueName, new Question.Get(Acknowledgement.MANUAL, true, maxMessages, maxBytes));
+        return get(queueName, new Question.Get(Acknowledgement.MANUAL, 0, true, maxMessages, maxBytes));
     }
 
     private Future<List<Got>> get(String queueName, Question.Get get) {
@@ -231,7 +235,7 @@ public final class Receiver {
         long tag = tagFor(source, fetched.position());
         counters.addDeliveries(Metric.ofGet(acknowledgement), 1, fetched.redelivered() ? 1 : 0);
         if (session.shard.isTracing()) {
-            Firehose.delivered(channel, fetched.message(), queue, fetched.redelivered());
+            Firehose.of(channel).delivered(fetched.message(), queue, fetched.redelivered());
         }
         if (closed) {
             requeueAll(Outcome.UNSENT);

@@ -27,7 +27,8 @@ final class RoutedConsumer {
     }
 
     void setSharesLimit(boolean sharesLimit) {
-        subscribing = new QueueHandle.Subscribing(subscribing.id(), subscribing.options(), sharesLimit);
+        subscribing = new QueueHandle.Subscribing(
+                subscribing.id(), subscribing.options(), subscribing.windowBytes(), sharesLimit);
     }
 
     /** It has asked to be cancelled, so a new leader need not hear of it. */

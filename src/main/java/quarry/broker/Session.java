@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.report.ClientInfo;
@@ -20,9 +21,9 @@ import quarry.message.ReplyCode;
 import quarry.message.ShortString;
 import quarry.topology.Accounts;
 import quarry.topology.Exchange;
-import quarry.topology.Permission;
 import quarry.topology.RetainedMessages;
 import quarry.topology.User;
+import quarry.topology.Will;
 
 /** One client's connection to a vhost, whatever its protocol. All of it is for the loop that opened it. */
 public final class Session {
@@ -51,11 +52,12 @@ public final class Session {
     final ConnectionReport.Identity identity;
     final PublishCredit credit;
     final Meters.OfProtocol protocol;
+    final Sessions sessions;
+    final Capacity.Account account;
 
     private final Node node;
     private final @Nullable ClientInfo client;
     private final Listener listener;
-    private final Sessions sessions;
     private final Declarations declarations;
     private final long openedAtMillis;
     private final Set<Channel> channels = new LinkedHashSet<>();
@@ -82,17 +84,35 @@ public final class Session {
                 shard.vhost(),
                 user,
                 sessions.nextId());
+        this.account = node.capacity.new Account();
         this.credit = new PublishCredit(node, sessions, listener);
         this.protocol = loop.meters.protocolOf(client);
         this.declarations = new Declarations(this);
         this.openedAtMillis = loop.nowMillis();
         if (client != null) {
-            node.census.admitConnection(shard.vhost(), user);
+            admit("connection", memoryBytesOf(client), () -> node.census.admitConnection(shard.vhost(), user));
             node.events.announce("user.authentication.success", "name", user, "connection_name", identity.name());
             count(Metric.CONNECTIONS, 1, Metric.CONNECTIONS_OPENED);
             announce("connection.created", "name", identity.name());
         }
         shard.sessions.add(this);
+    }
+
+    private static int memoryBytesOf(ClientInfo client) {
+        return Capacity.CONNECTION_BYTES
+                + client.properties().sizeBytes()
+                + (client.tls() == null ? 0 : Capacity.TLS_BYTES);
+    }
+
+    /** Throws a {@code BrokerException}, and counts nothing, if memory or a limit forbids one more. */
+    private void admit(String kind, int memoryBytes, Runnable countAgainstLimits) {
+        account.take(kind, memoryBytes);
+        try {
+            countAgainstLimits.run();
+        } catch (BrokerException refusal) {
+            account.giveBack(memoryBytes);
+            throw refusal;
+        }
     }
 
     public Declarations declarations() {
@@ -113,14 +133,26 @@ public final class Session {
         return named;
     }
 
-    /** For a message that is kept before it is routed: what the plugins make of it, if the user may publish that. */
-    public Message admit(Message sent) {
+    /**
+     * For a message that is kept before it is routed: what the plugins make of it, or null if one of them refuses it or
+     * fails, which is logged. Throws a {@code BrokerException} if the user may not publish that.
+     */
+    public @Nullable Message admit(Message sent) {
         Interception interception = Interception.of(this);
-        Message message = interception == null ? sent : interception.apply(sent);
+        Message message;
+        try {
+            message = interception == null ? sent : interception.apply(sent);
+        } catch (BrokerException pluginFailure) {
+            return null;
+        }
         message.checkExpiration();
-        access.checkPublishing(message.exchange());
-        access.checkKey(Permission.Right.WRITE, shard.directory.exchange(message.exchange()), message.routingKey());
+        access.checkPublishing(message, shard.directory);
         return message;
+    }
+
+    /** In whose name a will is published. */
+    public Will.Author author() {
+        return new Will.Author(identity.user(), access.user().isStored(), identity.name());
     }
 
     /** Completes when these admitted messages are synced, and are what every node has retained for their keys. */
@@ -138,15 +170,15 @@ public final class Session {
         return loop.nowMillis();
     }
 
-    /** What a protocol charges a large message to while it arrives. */
-    public UnfinishedBytes unfinishedBytes() {
-        return node.unfinishedBytes;
+    /** For what a protocol holds until its client goes on. {@code onRevoked} runs on the session's loop. */
+    public ClientMemory.Reservation reserveMemory(Consumer<BrokerException> onRevoked) {
+        return node.clientMemory.reserve(loop::execute, onRevoked);
     }
 
-    /** Throws a {@code BrokerException} if the user has too many. */
+    /** Throws a {@code BrokerException} if the user or the node has too many. */
     public Channel openChannel(int number, Channel.Listener channelListener) {
         if (isConnection()) {
-            node.census.admitChannel(identity.user());
+            admit("channel", Capacity.CHANNEL_BYTES, () -> node.census.admitChannel(identity.user()));
             count(Metric.CHANNELS, 1, Metric.CHANNELS_OPENED);
             announce("channel.created", "name", identity.name() + " (" + number + ")");
         }
@@ -184,7 +216,8 @@ public final class Session {
             List.copyOf(channels).forEach(Channel::close);
             credit.close();
             shard.sessions.remove(this);
-            if (isConnection()) {
+            if (client != null) {
+                account.giveBack(memoryBytesOf(client));
                 node.census.releaseConnection(identity.vhost(), identity.user());
                 count(Metric.CONNECTIONS, -1, Metric.CONNECTIONS_CLOSED);
                 announce("connection.closed", "name", identity.name());
@@ -275,6 +308,7 @@ public final class Session {
         channels.remove(channel);
         if (isConnection()) {
             node.census.releaseChannel(identity.user());
+            account.giveBack(Capacity.CHANNEL_BYTES);
             count(Metric.CHANNELS, -1, Metric.CHANNELS_CLOSED);
             announce("channel.closed", "name", identity.name() + " (" + channel.number + ")");
         }

@@ -12,8 +12,6 @@ import quarry.topology.DeclaredQueue;
 
 /** One consumer, on its channel's side. */
 final class Subscription implements Recipient {
-    /** Credit goes back in portions, to spare the queue a command for each delivery. */
-    private static final int CREDIT_PORTION_BYTES = Subscriber.WINDOW_BYTES / 2;
 
     final ShortString tag;
     final DeclaredQueue<QueueHandle> queue;
@@ -24,7 +22,9 @@ final class Subscription implements Recipient {
     private final Subscriber.Options options;
     private final FieldTable arguments;
     private final long id;
+    private final int firstWindowBytes;
     private @Nullable DeliverySource source;
+    private int windowBytes;
     private long owedCreditBytes;
     private int slots;
     private boolean ended;
@@ -43,6 +43,12 @@ final class Subscription implements Recipient {
         this.queue = queue;
         this.options = options;
         this.id = session.nextId();
+        this.firstWindowBytes = session.sessions.windowBytes();
+        this.windowBytes = firstWindowBytes;
+    }
+
+    int memoryBytes() {
+        return Capacity.CONSUMER_BYTES + tag.length() + arguments.sizeBytes();
     }
 
     private boolean isAcknowledged() {
@@ -79,7 +85,8 @@ final class Subscription implements Recipient {
         return queue.handle()
                 .subscribe(
                         session.loop,
-                        new QueueHandle.Subscribing(id, options, isAcknowledged() && sharedPrefetch.isLimited()),
+                        new QueueHandle.Subscribing(
+                                id, options, firstWindowBytes, isAcknowledged() && sharedPrefetch.isLimited()),
                         this);
     }
 
@@ -98,6 +105,7 @@ final class Subscription implements Recipient {
 
     @Override
     public void startsAfresh() {
+        windowBytes = firstWindowBytes;
         owedCreditBytes = 0;
         sharedPrefetch.withdraw(this);
         slotsUnused(slots);
@@ -136,9 +144,12 @@ final class Subscription implements Recipient {
         return source;
     }
 
+    /** Credit goes back half a window at a time, to spare the queue a command for each delivery. */
     void returnCredit() {
-        if (owedCreditBytes >= CREDIT_PORTION_BYTES && !ended && session.isWritableFor(this)) {
-            long bytes = owedCreditBytes;
+        if (owedCreditBytes >= windowBytes / 2 && !ended && session.isWritableFor(this)) {
+            int nextWindowBytes = session.sessions.windowBytes();
+            long bytes = owedCreditBytes + nextWindowBytes - windowBytes;
+            windowBytes = nextWindowBytes;
             owedCreditBytes = 0;
             session.loop.nextTurn(() -> signal(Signal.CREDIT, bytes));
         }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs an action on its loop no later than asked. It may run earlier, which saves moving it for every message. */
 final class Timer {
-    /** Wall-clock deadlines are checked this often at least, in case the clock is set. */
+    /** Deadlines are checked this often at least, since the time of day drifts against the monotonic clock. */
     private static final long MAX_WAIT_MILLIS = 60_000;
 
     private final Loop loop;

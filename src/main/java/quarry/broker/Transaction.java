@@ -20,11 +20,13 @@ final class Transaction {
     private final List<UnackedDeliveries.Delivery> settled = new ArrayList<>();
     private final List<Outcome> outcomes = new ArrayList<>();
     private final List<Message> returns = new ArrayList<>();
+    private final ClientMemory.Reservation memory;
     private long bytes;
 
-    Transaction(Session session, Receiver receiver) {
-        this.session = session;
-        this.receiver = receiver;
+    Transaction(Channel channel) {
+        this.session = channel.session;
+        this.receiver = channel.receiver();
+        this.memory = session.reserveMemory(channel.listener::revoked);
     }
 
     void publish(Message message, DeclaredQueue<QueueHandle> queue) {
@@ -42,12 +44,12 @@ final class Transaction {
             throw BrokerException.preconditionFailed(
                     "transaction is larger than " + Channel.MAX_TRANSACTION_BYTES + " bytes");
         }
-        session.unfinishedBytes().take(message.memoryBytes());
+        memory.cover(bytes + message.memoryBytes());
         bytes += message.memoryBytes();
     }
 
     private void discharge() {
-        session.unfinishedBytes().giveBack(bytes);
+        memory.resize(0);
         bytes = 0;
     }
 
@@ -86,6 +88,7 @@ final class Transaction {
     }
 
     Future<Void> commit() {
+        memory.makeIrrevocable();
         List<Future<Boolean>> answers = new ArrayList<>();
         parts.forEach((queue, part) -> {
             if (part.mayBeRefusedBy(queue.settings()) || !part.settlements().isEmpty()) {

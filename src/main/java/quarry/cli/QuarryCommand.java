@@ -20,6 +20,7 @@ import quarry.perf.PerfCommand;
         subcommands = {
             ServeCommand.class,
             RestoreCommand.class,
+            SalvageCommand.class,
             CtlCommand.class,
             PerfCommand.class,
             OperatorCommand.class

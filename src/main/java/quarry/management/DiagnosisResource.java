@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jboss.resteasy.reactive.RestPath;
 import quarry.message.Message;
+import quarry.meter.SteadyClock;
 import quarry.operations.Doctor;
 import quarry.operations.Finding;
 import quarry.topology.BindingDefinition.Target;
@@ -66,7 +67,7 @@ public final class DiagnosisResource {
         var consumers = call.reports().consumers(call.vhostIfAny());
         Future<List<Finding>> findings = Future.all(queues, exchanges, consumers)
                 .compose(all -> call.offLoop(() -> {
-                    Doctor doctor = new Doctor(call.vhosts(Reach.MEMBERS_AND_MONITORS), System.currentTimeMillis());
+                    Doctor doctor = new Doctor(call.vhosts(Reach.MEMBERS_AND_MONITORS), SteadyClock.millis());
                     return doctor.examine(queues.result(), exchanges.result(), consumers.result());
                 }));
         return new Listing<>(call, (Finding finding) -> describe(finding)).answer(findings);

@@ -11,6 +11,7 @@ import quarry.message.Message;
 import quarry.message.Property;
 import quarry.message.PropertyTable;
 import quarry.message.ShortString;
+import quarry.meter.SteadyClock;
 
 /** Messages as the API takes and shows them. A large one takes a while, so callers stay off the event loops. */
 final class MessageJson {
@@ -49,7 +50,7 @@ final class MessageJson {
                 .writeBytes(head)
                 .writeBytes(payload)
                 .finish();
-        return new Message(whole, head.length, System.currentTimeMillis());
+        return new Message(whole, head.length, SteadyClock.millis());
     }
 
     private static byte[] payload(JsonFields request) {

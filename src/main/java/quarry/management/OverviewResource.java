@@ -19,6 +19,7 @@ import quarry.broker.Product;
 import quarry.broker.report.History;
 import quarry.broker.report.Metric;
 import quarry.broker.report.NodeReport;
+import quarry.meter.SteadyClock;
 import quarry.net.Listener;
 import quarry.queue.QueueType;
 import quarry.topology.User.Role;
@@ -154,7 +155,7 @@ public final class OverviewResource {
         ObjectNode json = versions(call, Json.object().put("name", node.name()))
                 .put("type", "disc")
                 .put("running", true)
-                .put("uptime", System.currentTimeMillis() - node.startedAtMillis())
+                .put("uptime", SteadyClock.millis() - node.startedAtMillis())
                 .put("processors", node.eventLoops())
                 .put("mem_used", node.memory().bytes())
                 .put("mem_limit", node.memory().limitBytes())

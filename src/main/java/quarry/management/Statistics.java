@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.report.History;
 import quarry.broker.report.Metric;
+import quarry.meter.SteadyClock;
 
 /** Writes counts in RabbitMQ's form: {@code "ack": 7, "ack_details": {"rate": 0.2}}, with the samples that were asked for. */
 final class Statistics {
@@ -102,7 +103,7 @@ final class Statistics {
     private final boolean totalsEnabled;
     private final @Nullable Window ofLengths;
     private final @Nullable Window ofRates;
-    private final long lastTickMillis = History.tickOf(System.currentTimeMillis());
+    private final long lastTickMillis = History.tickOf(SteadyClock.millis());
 
     Statistics(Query query) {
         enabled = !query.flag("disable_stats");

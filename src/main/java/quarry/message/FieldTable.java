@@ -64,6 +64,10 @@ public final class FieldTable {
         }
     }
 
+    public int sizeBytes() {
+        return to - from;
+    }
+
     public boolean isEmpty() {
         return from == to;
     }

@@ -33,6 +33,10 @@ public abstract class ReadBuffer {
         position = 0;
     }
 
+    public final int capacityBytes() {
+        return buffer.length;
+    }
+
     public final int bufferedBytes() {
         return end - position;
     }

@@ -58,7 +58,7 @@ final class Connection extends Conversation {
     private boolean explains;
 
     Connection(Mqtt mqtt, Loop loop, ClientSocket socket) {
-        super(loop, socket);
+        super(mqtt.broker(), loop, socket);
         this.mqtt = mqtt;
     }
 
@@ -134,8 +134,6 @@ final class Connection extends Conversation {
         }
         if (isPublish) {
             suspend();
-        } else {
-            input.shrinkIfHuge();
         }
         return false;
     }
@@ -238,7 +236,7 @@ final class Connection extends Conversation {
                 new ClientInfo.Tuning(1, PacketReader.MAX_PUBLISH_BYTES, greeting.keepAliveSeconds()));
         Session session = mqtt.broker().openSession(user, greeting.vhost(), info, this);
         opened(session, new Heartbeats.Terms(0, SILENCE_MILLIS_PER_SECOND * greeting.keepAliveSeconds()));
-        input.chargeTo(session.unfinishedBytes());
+        input.allowLargePublishes();
         client = new Client(
                 this, loop, session, new PublishWriter(transport, isVersion5(), greeting.maxPacketBytes()), greeting);
         return client.claim(greeting);

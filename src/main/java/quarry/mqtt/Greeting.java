@@ -166,8 +166,11 @@ final class Greeting {
         long delaySeconds = ControlPackets.number(payload.willProperties(), WILL_DELAY_INTERVAL, 0);
         try {
             Message admitted = session.admit(message);
+            if (admitted == null) {
+                return null;
+            }
             boolean retained = header.isWillRetain() && admitted.exchange().equals(Inbound.EXCHANGE);
-            return new Will(admitted, retained, 1000 * delaySeconds);
+            return new Will(admitted, retained, 1000 * delaySeconds, session.author());
         } catch (BrokerException refusal) {
             LOG.warn(LogText.of("The will of MQTT client '" + clientId + "' is dropped: " + refusal.getMessage()));
             return null;

@@ -6,6 +6,8 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import quarry.broker.Channel;
 import quarry.broker.Publisher.IfUnroutable;
 import quarry.broker.Session;
@@ -24,7 +26,8 @@ final class Publishes {
     private static final int BY_PUBREC = 1 << 16;
     private static final int UNROUTED = 1 << 17;
 
-    private record Held(Message message, int answer, boolean isAdmitted) {}
+    /** There is no message if a plugin has refused it. */
+    private record Held(@Nullable Message message, int answer, boolean isAdmitted) {}
 
     private final Connection connection;
     private final Session session;
@@ -43,6 +46,7 @@ final class Publishes {
         this.session = session;
         this.channel = channel;
         this.reader = new PublishReader(connection.isVersion5());
+        channel.publisher().dropWhatPluginsRefuse();
     }
 
     void publish(int firstByte, ByteReader packet) {
@@ -65,14 +69,18 @@ final class Publishes {
     /** No packet may be handled until it completes, and then {@link #routeHeld} must follow. */
     Future<Void> retainHeld() {
         return session.retain(held.stream()
-                .filter(one -> one.isAdmitted && one.message.exchange().equals(Inbound.EXCHANGE))
-                .map(Held::message)
+                .filter(Held::isAdmitted)
+                .flatMap(one -> Stream.ofNullable(one.message))
+                .filter(message -> message.exchange().equals(Inbound.EXCHANGE))
                 .toList());
     }
 
     void routeHeld() {
         for (Held one : held) {
-            if (one.isAdmitted) {
+            if (one.message == null) {
+                expect(one.answer);
+                channel.publisher().refuseNext();
+            } else if (one.isAdmitted) {
                 channel.publisher().publishAdmitted(one.message, expect(one.answer));
             } else {
                 channel.publisher().publish(one.message, expect(one.answer));

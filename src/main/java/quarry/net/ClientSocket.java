@@ -15,6 +15,8 @@ public record ClientSocket(
         Optional<TlsSession> tls,
         Carrier carrier) {
 
+    public static final int MAX_READ_BYTES = 256 * 1024;
+
     public enum Carrier {
         TCP,
         WEB_SOCKET,
@@ -48,6 +50,15 @@ public record ClientSocket(
     /** The client has logged in, which lifts the limits for strangers. */
     public void admit() {
         WebSocketBytes.admit(vertxHandler.pipeline());
+    }
+
+    /** How much is waiting in a WebSocket frame that is not complete. */
+    public int gatheredBytes() {
+        return isWebSocket() ? WebSocketBytes.gatheredBytes(vertxHandler.pipeline()) : 0;
+    }
+
+    public void limitReadsTo(int bytes) {
+        channel().config().<ReadSizes>getRecvByteBufAllocator().limitBytes = bytes;
     }
 
     ClientSocket between(InetSocketAddress source, InetSocketAddress destination) {

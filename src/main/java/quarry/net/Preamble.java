@@ -58,6 +58,8 @@ public final class Preamble extends ChannelInboundHandlerAdapter {
     public static void run(Port port, NetSocket accepted, Consumer<ClientSocket> protocol) {
         ChannelHandlerContext vertxHandler = ((NetSocketInternal) accepted).channelHandlerContext();
         Channel channel = vertxHandler.channel();
+        // Netty keeps the allocator that a socket has at its first read.
+        channel.config().setRecvByteBufAllocator(new ReadSizes());
         ClientSocket socket = new ClientSocket(
                 vertxHandler,
                 (InetSocketAddress) channel.remoteAddress(),

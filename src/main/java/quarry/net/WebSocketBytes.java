@@ -32,24 +32,35 @@ final class WebSocketBytes extends ChannelDuplexHandler {
 
     private final WebSocketOffer.Messages messages;
 
+    private final Meter meter = new Meter();
+
     private WebSocketBytes(WebSocketOffer.Messages messages) {
         this.messages = messages;
     }
 
     static void insertBefore(ChannelHandlerContext context, WebSocketOffer.Messages messages) {
         ChannelPipeline pipeline = context.pipeline();
-        pipeline.addBefore(pipeline.context(WebSocketFrameDecoder.class).name(), null, new Allowance())
-                .addBefore(context.name(), null, new WebSocketBytes(messages));
+        WebSocketBytes bytes = new WebSocketBytes(messages);
+        pipeline.addBefore(pipeline.context(WebSocketFrameDecoder.class).name(), null, bytes.meter)
+                .addBefore(context.name(), null, bytes);
     }
 
     static void admit(ChannelPipeline pipeline) {
-        if (pipeline.get(Allowance.class) != null) {
-            pipeline.remove(Allowance.class);
+        Meter meter = pipeline.get(Meter.class);
+        if (meter != null) {
+            meter.allowedBytes = Long.MAX_VALUE;
         }
+    }
+
+    static int gatheredBytes(ChannelPipeline pipeline) {
+        Meter meter = pipeline.get(Meter.class);
+        return meter == null ? 0 : (int) (meter.receivedBytes - meter.framedBytes);
     }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
+        // What came with a frame's end may belong to the next, which is too little to matter.
+        meter.framedBytes = meter.receivedBytes;
         if (message instanceof CloseWebSocketFrame) {
             ReferenceCountUtil.release(message);
             context.channel().close();
@@ -90,15 +101,18 @@ final class WebSocketBytes extends ChannelDuplexHandler {
         context.close(promise);
     }
 
-    private static final class Allowance extends ChannelInboundHandlerAdapter {
-        private long receivedBytes;
+    /** Counts what goes into Netty's decoder. */
+    private static final class Meter extends ChannelInboundHandlerAdapter {
+        long allowedBytes = MAX_BYTES_BEFORE_LOGIN;
+        long receivedBytes;
+        long framedBytes;
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             if (message instanceof ByteBuf bytes) {
                 receivedBytes += bytes.readableBytes();
             }
-            if (receivedBytes > MAX_BYTES_BEFORE_LOGIN) {
+            if (receivedBytes > allowedBytes) {
                 ReferenceCountUtil.release(message);
                 throw new TooLongFrameException("it sent too much before its login");
             }

@@ -11,6 +11,7 @@ import quarry.broker.Broker;
 import quarry.broker.Product;
 import quarry.broker.report.NodeReport;
 import quarry.broker.report.Reading;
+import quarry.meter.SteadyClock;
 import quarry.net.Listeners;
 
 /** Who the node is, and how near it is to its limits. */
@@ -29,7 +30,7 @@ final class NodeSeries {
         page.gauge(
                 "rabbitmq_erlang_uptime_seconds",
                 "Time since the node started",
-                (System.currentTimeMillis() - node.startedAtMillis()) / 1000.0);
+                (SteadyClock.millis() - node.startedAtMillis()) / 1000.0);
         page.flag(
                 "quarry_serving",
                 "Whether the node takes new clients",

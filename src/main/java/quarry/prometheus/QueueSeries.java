@@ -6,6 +6,7 @@ import quarry.broker.report.History;
 import quarry.broker.report.Metric;
 import quarry.broker.report.QueueReport;
 import quarry.broker.report.Reading;
+import quarry.meter.SteadyClock;
 import quarry.queue.QueueStatus;
 import quarry.topology.DeclaredQueue;
 
@@ -38,7 +39,7 @@ final class QueueSeries {
     private QueueSeries() {}
 
     static void write(Page page, Reading reading, int maxQueues) {
-        long nowMillis = System.currentTimeMillis();
+        long nowMillis = SteadyClock.millis();
         writeTotals(page, reading, nowMillis);
         List<Candidate> candidates = reading.queues().stream()
                 .map(Candidate::of)

@@ -1,16 +1,20 @@
 package quarry.protocol;
 
+import io.netty.channel.Channel;
 import io.vertx.core.AbstractVerticle;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.impl.NetSocketInternal;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.Broker;
+import quarry.broker.Lobby;
 import quarry.broker.Loop;
 import quarry.broker.Loops;
 import quarry.net.ClientSocket;
@@ -47,18 +51,31 @@ final class Acceptor extends AbstractVerticle implements Loops.Resident {
     @Override
     public void start(Promise<Void> started) {
         loop = broker.loops().current();
-        server = vertx.createNetServer(options).connectHandler(socket -> Preamble.run(port, socket, this::accept));
+        server = vertx.createNetServer(options).connectHandler(this::arrive);
         server.listen().<Void>mapEmpty().onComplete(started);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void accept(ClientSocket socket) {
+    private void arrive(NetSocket accepted) {
+        Channel channel = ((NetSocketInternal) accepted).channelHandlerContext().channel();
+        Lobby.Seat seat = broker.lobby().enter(() -> channel.close());
+        if (seat == null) {
+            channel.close();
+            return;
+        }
+        channel.closeFuture().addListener(closed -> seat.leave());
+        Preamble.run(port, accepted, socket -> accept(socket, seat));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void accept(ClientSocket socket, Lobby.Seat seat) {
         if (stopping) {
             socket.channel().close();
             return;
         }
         Conversation connection = protocol.accept(loop(), socket);
         connections.add(connection);
+        connection.loggedIn().onSuccess(done -> seat.loggedIn());
         connection.ended().onComplete(done -> connections.remove(connection));
     }
 

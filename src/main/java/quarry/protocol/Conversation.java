@@ -6,6 +6,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.Broker;
 import quarry.broker.Loop;
 import quarry.broker.Session;
 import quarry.broker.report.ClientInfo;
@@ -51,6 +52,9 @@ public abstract class Conversation implements Session.Listener {
     protected final Loop loop;
     protected final Transport transport;
 
+    final Footprint footprint;
+
+    private final Promise<Void> loggedIn = Promise.promise();
     private final Promise<Void> ended = Promise.promise();
     private State state = State.OPENING;
     private @Nullable ScheduledFuture<?> deadline;
@@ -63,9 +67,10 @@ public abstract class Conversation implements Session.Listener {
     private boolean handling;
     private boolean disconnected;
 
-    protected Conversation(Loop loop, ClientSocket socket) {
+    protected Conversation(Broker broker, Loop loop, ClientSocket socket) {
         this.loop = loop;
-        this.transport = new Transport(loop, socket, this);
+        this.footprint = new Footprint(broker, this, socket);
+        this.transport = new Transport(this, socket, broker.clientMemory());
         this.deadline = loop.schedule(LOGIN_TIMEOUT_SECONDS, TimeUnit.SECONDS, () -> {
             if (state == State.OPENING) {
                 drop("the handshake did not finish within " + LOGIN_TIMEOUT_SECONDS + " s");
@@ -131,6 +136,7 @@ public abstract class Conversation implements Session.Listener {
         session = opened;
         cancelDeadline();
         transport.socket().admit();
+        loggedIn.complete();
         heartbeats = new Heartbeats(this, terms);
     }
 
@@ -158,11 +164,21 @@ public abstract class Conversation implements Session.Listener {
         if (state == State.CLOSED) {
             discardInput();
         }
-        transport.setReading(!suspended || input().bufferedBytes() < MAX_WAITING_BYTES);
+        footprint.afterRead(input());
+        transport.setReading(
+                !suspended || input().bufferedBytes() < Math.min(MAX_WAITING_BYTES, footprint.readBytes()));
         // What a client sent before it went is still carried out, unless that waits for an alarm or for the client.
         if (disconnected && (!suspended || blocked || waitingForReader)) {
             end();
         }
+    }
+
+    /**
+     * Call it before memory is taken for a message that spans frames, and when that is given back. Throws a {@code
+     * BrokerException} if there is no room.
+     */
+    public final void assemble(int changeBytes) {
+        footprint.assemble(changeBytes);
     }
 
     /** Stops after the current frame, until {@link #resume}. */
@@ -239,6 +255,20 @@ public abstract class Conversation implements Session.Listener {
         fail(reason);
     }
 
+    final void holdsTooMuch(BrokerException reason) {
+        fail(reason);
+        close();
+        resume();
+    }
+
+    /** An error could only queue up behind what the client has not read. */
+    final void readsTooLittle(BrokerException reason) {
+        if (transport.isOpen()) {
+            drop(reason.getMessage());
+            transport.abort();
+        }
+    }
+
     /** Ends the connection because of an error, and tells the client and the log. */
     public final void fail(Throwable error) {
         if (state == State.OPENING || state == State.OPEN) {
@@ -267,7 +297,7 @@ public abstract class Conversation implements Session.Listener {
     }
 
     /** Closes with a line in the log, and no word to the client. */
-    protected final void drop(String cause) {
+    protected final void drop(@Nullable String cause) {
         logClosed(cause);
         close();
     }
@@ -306,7 +336,12 @@ public abstract class Conversation implements Session.Listener {
         leave(State.CLOSED);
         discardInput();
         cancelDeadline();
+        footprint.end();
         ended.tryComplete();
+    }
+
+    final Future<Void> loggedIn() {
+        return loggedIn.future();
     }
 
     /** Completes when the socket is closed. */

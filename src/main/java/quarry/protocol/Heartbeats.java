@@ -49,6 +49,7 @@ public final class Heartbeats {
         boolean heard = transport.checkRead();
         if (!heard) {
             conversation.input().shrink();
+            conversation.footprint.afterRead(conversation.input());
         }
         // A client that the broker has stopped reading from cannot be heard.
         silentMillis = heard || !transport.isReading() ? 0 : silentMillis + terms.tickMillis();

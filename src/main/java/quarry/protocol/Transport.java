@@ -2,7 +2,6 @@ package quarry.protocol;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
@@ -13,6 +12,7 @@ import io.netty.handler.stream.ChunkedStream;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import java.io.ByteArrayInputStream;
 import org.jboss.logging.Logger;
+import quarry.broker.ClientMemory;
 import quarry.broker.Loop;
 import quarry.broker.report.ConnectionReport.Traffic;
 import quarry.message.ByteWriter;
@@ -28,8 +28,6 @@ public final class Transport extends ChannelInboundHandlerAdapter {
 
     private static final int PIECE_BYTES = 128 * 1024;
 
-    private static final int MAX_READ_BYTES = 256 * 1024;
-
     /** TLS and WebSocket hand over one record at a time. Up to this much of them is handled as one batch, as a plain read is. */
     private static final int RECORD_BATCH_BYTES = 128 * 1024;
 
@@ -39,31 +37,35 @@ public final class Transport extends ChannelInboundHandlerAdapter {
     /** The socket counts as full when this much is waiting beyond the kernel's buffer. */
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(128 * 1024, 256 * 1024);
 
+    /** For a client that falls behind while many others have. */
+    private static final WriteBufferWaterMark FEW_UNSENT_BYTES = new WriteBufferWaterMark(8 * 1024, 16 * 1024);
+
     private final ByteWriter output = new ByteWriter(0);
     private final Loop loop;
     private final Conversation peer;
     private final Channel channel;
     private final ChannelHandlerContext context;
     private final ClientSocket socket;
+    private final ClientMemory memory;
     private final int batchBytes;
     private final Runnable flush = this::flush;
     private long receivedBytes;
     private long sentBytes;
+    private long unsentBytes;
     private int unannouncedBytes;
     private boolean flushPlanned;
     private boolean unflushed;
     private boolean hasRead;
     private boolean hasWritten;
 
-    Transport(Loop loop, ClientSocket socket, Conversation peer) {
-        this.loop = loop;
+    Transport(Conversation peer, ClientSocket socket, ClientMemory memory) {
+        this.loop = peer.loop;
+        this.memory = memory;
         this.peer = peer;
         this.socket = socket;
         batchBytes = socket.tls().isPresent() || socket.isWebSocket() ? RECORD_BATCH_BYTES : 1;
         channel = socket.channel();
-        channel.config()
-                .setWriteBufferWaterMark(UNSENT_BYTES)
-                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 4096, MAX_READ_BYTES));
+        channel.config().setWriteBufferWaterMark(UNSENT_BYTES);
         context = socket.attach(this);
     }
 
@@ -94,6 +96,8 @@ public final class Transport extends ChannelInboundHandlerAdapter {
     public void channelReadComplete(ChannelHandlerContext source) {
         if (unannouncedBytes > 0) {
             announceBytes();
+        } else {
+            peer.footprint.afterRead(peer.input());
         }
     }
 
@@ -158,7 +162,7 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         if (length < LARGE_BODY_BYTES) {
             output.writeBytes(bytes, offset, length);
         } else {
-            stream(length, new ChunkedStream(new ByteArrayInputStream(bytes, offset, length), PIECE_BYTES));
+            stream(bytes, length, new ChunkedStream(new ByteArrayInputStream(bytes, offset, length), PIECE_BYTES));
         }
     }
 
@@ -170,8 +174,8 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** Follows the frames so far with more, which are made as the socket takes them. */
-    public void stream(int length, ChunkedInput<ByteBuf> pieces) {
+    /** Follows the frames so far with more, which are made from {@code source} as the socket takes them. */
+    public void stream(byte[] source, int length, ChunkedInput<ByteBuf> pieces) {
         sentBytes += length;
         send();
         if (!channel.isActive()) {
@@ -180,12 +184,16 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         if (channel.pipeline().get(ChunkedWriteHandler.class) == null) {
             channel.pipeline().addBefore(context.name(), null, new ChunkedWriteHandler());
         }
-        context.writeAndFlush(pieces).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        peer.footprint.outgoing.share(source);
+        context.writeAndFlush(pieces)
+                .addListener(done -> peer.footprint.outgoing.unshare(source))
+                .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
 
     private void flush() {
         flushPlanned = false;
         send();
+        peer.footprint.afterTurn(output);
     }
 
     private void send() {
@@ -193,6 +201,10 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         if (unflushed) {
             unflushed = false;
             context.flush();
+            peer.footprint.setUnsent(unsentBytes);
+            if (unsentBytes > 0) {
+                channel.config().setWriteBufferWaterMark(memory.isTight() ? FEW_UNSENT_BYTES : UNSENT_BYTES);
+            }
         }
     }
 
@@ -204,10 +216,23 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         hasWritten = true;
         unflushed = true;
         try {
-            context.write(drain(), context.voidPromise());
+            int size = output.size();
+            ByteBuf bytes = drain();
+            unsentBytes += size;
+            context.write(bytes).addListener(done -> written(size, done.isSuccess()));
         } catch (OutOfMemoryError e) {
             // Only the socket buffers' memory: a full heap ends the process. Closing gives some of it back.
             LOG.warnf("The connection from %s is closed: %s", socket.remote(), e.getMessage());
+            context.close();
+        }
+    }
+
+    private void written(int size, boolean succeeded) {
+        unsentBytes -= size;
+        if (peer.footprint.outgoing.bytes() > 0) {
+            peer.footprint.setUnsent(unsentBytes);
+        }
+        if (!succeeded) {
             context.close();
         }
     }
@@ -238,6 +263,7 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         hasWritten = false;
         if (!any) {
             output.shrink();
+            peer.footprint.afterTurn(output);
         }
         return any;
     }

@@ -45,7 +45,7 @@ final class Backlog {
         byte[] prefix = context.storage.key(QueueStorage.Kind.LANE).finish();
         reader.forEachWithPrefix(Family.QUEUE_STATE, prefix, (key, state) -> {
             Lane lane = lane(BigEndian.getUnsignedShort(key, prefix.length));
-            lane.recover(state);
+            lane.recover(LaneState.decode(state));
             candidates.set(lane.id);
         });
     }

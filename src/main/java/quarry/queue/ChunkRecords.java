@@ -123,6 +123,7 @@ final class ChunkRecords {
         private int remainingBytes;
         private long end;
         private byte @Nullable [] ledger;
+        private long ledgerNumber;
 
         Scan(boolean persistent, List<Chunk> chunks, int maxBytes, long end) {
             this.persistent = persistent;
@@ -135,10 +136,10 @@ final class ChunkRecords {
         public boolean visit(byte[] key, byte[] value) {
             if (key[key.length - 1] == LEDGER) {
                 ledger = value;
+                ledgerNumber = BigEndian.getLong(key, NUMBER_OFFSET);
                 return true;
             }
             Chunk chunk = decode(BigEndian.getLong(key, NUMBER_OFFSET), new ByteReader(value));
-            ledger = null;
             chunks.add(chunk);
             remainingBytes -= chunk.memoryBytes();
             if (remainingBytes <= 0) {
@@ -153,7 +154,8 @@ final class ChunkRecords {
             for (long slots = present; slots != 0; slots &= slots - 1) {
                 chunk.put(Chunk.firstOf(slots), Message.readFrom(messages));
             }
-            if (ledger != null) {
+            // A salvage may have saved a ledger without its messages.
+            if (ledger != null && ledgerNumber == number) {
                 applyLedger(chunk, new ByteReader(ledger));
             }
             chunk.stored = true;

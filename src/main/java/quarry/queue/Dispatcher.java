@@ -35,6 +35,7 @@ final class Dispatcher {
     }
 
     void dispatch() {
+        subscribers.reviewHoarders();
         serveFetches();
         waitsForStore = !fetches.isEmpty();
         wakeAtMillis = QueueCore.NEVER;
@@ -123,7 +124,7 @@ final class Dispatcher {
     }
 
     long wakeAtMillis() {
-        return wakeAtMillis;
+        return Math.min(wakeAtMillis, subscribers.wakeAtMillis());
     }
 
     void close() {

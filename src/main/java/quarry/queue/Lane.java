@@ -1,10 +1,7 @@
 package quarry.queue;
 
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import quarry.message.ByteReader;
-import quarry.message.ByteWriter;
 import quarry.message.Message;
 import quarry.message.Property;
 import quarry.store.Family;
@@ -35,7 +32,7 @@ final class Lane {
     private long syncedBelow;
 
     private @Nullable Chunk last;
-    private byte @Nullable [] storedState;
+    private @Nullable LaneState storedState;
 
     /** The lane counts its ready messages towards {@code total}, if there is one. */
     Lane(QueueContext context, int id, ExpiryIndex expiryIndex, @Nullable Tally total) {
@@ -203,27 +200,22 @@ final class Lane {
         if (deduplicates() && syncedBelow < end) {
             context.storage.afterSync(() -> syncedBelow = end);
         }
-        byte[] state = new ByteWriter(5 * Long.BYTES)
-                .writeLong(pager.firstNumber())
-                .writeLong(pager.nextNumber())
-                .writeLong(persistent.count())
-                .writeLong(persistent.bytes())
-                .writeLong(mark.flush(Position.of(id, pager.headNumber(), 0)))
-                .finish();
-        if (!Arrays.equals(state, storedState)) {
-            context.storage.changes().put(Family.QUEUE_STATE, stateKey(), state);
+        long deliveredBelow = mark.flush(Position.of(id, pager.headNumber(), 0));
+        LaneState state =
+                new LaneState(pager.firstNumber(), end, persistent.count(), persistent.bytes(), deliveredBelow);
+        if (!state.equals(storedState)) {
+            context.storage.changes().put(Family.QUEUE_STATE, LaneState.key(context.storage, id), state.encode());
             storedState = state;
         }
     }
 
-    void recover(byte[] state) {
+    void recover(LaneState state) {
         storedState = state;
-        ByteReader reader = new ByteReader(state);
-        pager.recover(reader.readLong(), reader.readLong());
-        recoveredBelow = pager.nextNumber();
-        persistent.add(reader.readLong(), reader.readLong());
-        ready.add(persistent.count(), persistent.bytes());
-        mark.recover(reader.readLong(), Position.of(id, pager.nextNumber(), 0));
+        pager.recover(state.firstNumber(), state.nextNumber());
+        recoveredBelow = state.nextNumber();
+        persistent.add(state.count(), state.bytes());
+        ready.add(state.count(), state.bytes());
+        mark.recover(state.mark(), Position.of(id, state.nextNumber(), 0));
     }
 
     boolean isRecovered(long position) {
@@ -233,11 +225,7 @@ final class Lane {
     void erase() {
         pager.erase();
         if (storedState != null) {
-            context.storage.changes().delete(Family.QUEUE_STATE, stateKey());
+            context.storage.changes().delete(Family.QUEUE_STATE, LaneState.key(context.storage, id));
         }
-    }
-
-    private byte[] stateKey() {
-        return context.storage.key(QueueStorage.Kind.LANE).writeShort(id).finish();
     }
 }

@@ -133,7 +133,7 @@ final class Pager {
         boolean isHead = first != null && first.number < unreadFrom;
         if (unreadFrom == nextNumber) {
             if (!isHead) {
-                throw new StoreException(context.identity.description() + " counts messages that the store lacks");
+                throw StoreException.damage(context.identity.description() + " counts messages that the store lacks");
             }
         } else if (!isHead || headNumber() >= readAheadFrom) {
             reads.readInOrder(unreadFrom, nextNumber);

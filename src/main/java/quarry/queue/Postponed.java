@@ -109,10 +109,13 @@ final class Postponed {
 
     void flush() {
         if (changed && context.storage.isDurable()) {
-            byte[] state = new ByteWriter().writeLong(count).writeLong(nextId).finish();
-            context.storage.changes().put(Family.QUEUE_STATE, stateKey(), state);
+            context.storage.changes().put(Family.QUEUE_STATE, stateKey(), stateOf(count, nextId));
         }
         changed = false;
+    }
+
+    static byte[] stateOf(long count, long nextId) {
+        return new ByteWriter().writeLong(count).writeLong(nextId).finish();
     }
 
     void erase() {

@@ -39,7 +39,7 @@ final class QueueStorage {
     static final int PREFIX_BYTES = Keys.GROUP_BYTES + Long.BYTES + 1;
 
     private final QueueIdentity identity;
-    private final Effects effects;
+    private final Reads store;
     private final Batch changes = new Batch();
     private List<Runnable> afterNextWrite = new ArrayList<>(0);
     private final List<Runnable> afterCurrentWrite = new ArrayList<>(0);
@@ -48,9 +48,9 @@ final class QueueStorage {
     private boolean writing;
     private boolean closed;
 
-    QueueStorage(QueueIdentity identity, Effects effects) {
+    QueueStorage(QueueIdentity identity, Reads store) {
         this.identity = identity;
-        this.effects = effects;
+        this.store = store;
     }
 
     boolean isDurable() {
@@ -122,7 +122,7 @@ final class QueueStorage {
 
     /** A {@link #read} whose result changes nothing, so that the queue's end need not wait for it. */
     <T> void peek(Function<StoreReader, T> query, Consumer<T> onResult) {
-        Runnable start = () -> effects.read(query, result -> {
+        Runnable start = () -> store.read(query, result -> {
             if (!closed) {
                 onResult.accept(result);
             }
@@ -141,7 +141,7 @@ final class QueueStorage {
     }
 
     int readAheadBytes() {
-        return effects.readAheadBytes();
+        return store.readAheadBytes();
     }
 
     /** Hands the changes over. Only one such batch may be under way. */

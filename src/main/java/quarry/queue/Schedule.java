@@ -108,7 +108,7 @@ final class Schedule {
         Page page = new Page();
         reader.scan(storage.family(kind), from, Keys.after(storage.key(kind).finish()), (key, payload) -> {
             long dueMillis = BigEndian.getLong(key, QueueStorage.PREFIX_BYTES);
-            Entry entry = new Entry(dueMillis, BigEndian.getLong(key, key.length - Long.BYTES), payload);
+            Entry entry = new Entry(dueMillis, idIn(key), payload);
             if (dueMillis > nowMillis || page.bytes >= maxBytes || page.due.size() == MAX_ENTRIES_PER_READ) {
                 page.following = entry;
                 return false;
@@ -117,6 +117,10 @@ final class Schedule {
             return page.due.add(entry);
         });
         return page;
+    }
+
+    static long idIn(byte[] key) {
+        return BigEndian.getLong(key, key.length - Long.BYTES);
     }
 
     private byte[] key(long dueMillis, long id) {

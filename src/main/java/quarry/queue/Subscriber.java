@@ -4,7 +4,7 @@ import quarry.message.Message;
 
 /** A consumer as its queue sees it: how much more it may be sent. */
 public final class Subscriber {
-    /** How much may be on its way to a consumer's socket. Beyond that, a slow reader's messages stay in the queue. */
+    /** The most that may be on its way to a consumer's socket. Beyond that, a slow reader's messages stay in the queue. */
     public static final int WINDOW_BYTES = 256 * 1024;
 
     public enum Acknowledgement {

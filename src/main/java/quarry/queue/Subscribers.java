@@ -10,8 +10,8 @@ import quarry.message.ReplyCode;
 
 /** A queue's consumers, and whose turn it is: the highest priority that has room, and within it round robin. */
 final class Subscribers {
-    /** A consumer may always hold this many, so that one with an ordinary prefetch never suffers for the others. */
-    private static final int ASSURED_UNACKNOWLEDGED = 2000;
+    /** Nothing tells a queue that other queues' consumers have given memory back, so it looks this often. */
+    private static final long HOARDERS_REVIEW_MILLIS = 500;
 
     private final QueueContext context;
     private final Long2ObjectLinkedOpenHashMap<Subscriber> byId = new Long2ObjectLinkedOpenHashMap<>(0);
@@ -23,6 +23,7 @@ final class Subscribers {
     private @Nullable Subscriber successor;
 
     private long turns;
+    private long reviewAtMillis = QueueCore.NEVER;
 
     Subscribers(QueueContext context) {
         this.context = context;
@@ -154,9 +155,26 @@ final class Subscribers {
     }
 
     private boolean mayGetOne(Subscriber subscriber) {
-        return subscriber.canTake()
-                && isActive(subscriber)
-                && (subscriber.unacknowledged < ASSURED_UNACKNOWLEDGED || !context.effects.areTooManyHeld());
+        if (!subscriber.canTake() || !isActive(subscriber)) {
+            return false;
+        }
+        if (subscriber.unacknowledged < context.effects.maxHeldByEach()) {
+            return true;
+        }
+        reviewAtMillis = Math.min(reviewAtMillis, context.nowMillis + HOARDERS_REVIEW_MILLIS);
+        return false;
+    }
+
+    /** Lines up again those who were left out for holding too much, if that is no longer so. */
+    void reviewHoarders() {
+        if (reviewAtMillis <= context.nowMillis) {
+            reviewAtMillis = QueueCore.NEVER;
+            byId.values().forEach(this::lineUp);
+        }
+    }
+
+    long wakeAtMillis() {
+        return reviewAtMillis;
     }
 
     private void lineUp(Subscriber subscriber) {

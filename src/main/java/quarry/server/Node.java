@@ -13,10 +13,12 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.Broker;
 import quarry.broker.BrokerSettings;
+import quarry.broker.HeapShares;
 import quarry.cluster.ratis.RatisCluster;
 import quarry.management.BackupResource;
 import quarry.management.HttpApi;
@@ -30,9 +32,6 @@ final class Node {
     private static final Logger LOG = Logger.getLogger(Node.class);
 
     private static final String DEFAULT_NAME = "quarry@localhost";
-
-    /** More would gain little: a backlog that outgrows this is read ahead from disk as fast as it is delivered. */
-    private static final long MAX_DEFAULT_MESSAGE_MEMORY_BYTES = 64 * 1024 * 1024;
 
     enum State {
         STARTING,
@@ -100,10 +99,22 @@ final class Node {
     }
 
     private void startAlone(BrokerSettings brokerSettings, DefaultLogin login) {
-        RocksStore store = RocksStore.open(settings.dataDir(), Node::halt);
-        stopSteps.push(store::close);
-        backup.open(store.backups());
-        serve(await(Broker.start(vertx, store, brokerSettings)), store, login);
+        try {
+            RocksStore store = RocksStore.open(settings.dataDir(), failure -> halt(withWayOut(failure)));
+            stopSteps.push(store::close);
+            backup.open(store.backups());
+            serve(await(Broker.start(vertx, store, brokerSettings)), store, login);
+        } catch (StoreException | CompletionException e) {
+            throw (e instanceof CompletionException ? e.getCause() : e) instanceof StoreException failure
+                    ? withWayOut(failure)
+                    : e;
+        }
+    }
+
+    /** A member needs none, since it has itself rebuilt by the others. */
+    private StoreException withWayOut(StoreException failure) {
+        String wayOut = "; 'quarry salvage " + settings.dataDir() + " --data-dir NEW' saves what is left";
+        return failure.isDamage() ? StoreException.damage(failure.getMessage() + wayOut) : failure;
     }
 
     private void startMember(RatisCluster cluster, BrokerSettings brokerSettings, DefaultLogin login) {
@@ -116,9 +127,8 @@ final class Node {
     }
 
     private BrokerSettings brokerSettings(DefaultLogin login) {
-        long messageMemory = settings.messageMemory()
-                .orElse(Math.min(
-                        MAX_DEFAULT_MESSAGE_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 8));
+        HeapShares heap = HeapShares.ofThisProcess();
+        long messageMemory = settings.messageMemory().orElse(heap.defaultForQueuedMessages());
         // Definitions may bring users of their own, so they decide whether the default user is wanted.
         String defaultUser = settings.definitions().isPresent() ? null : login.user();
         return new BrokerSettings(
@@ -126,7 +136,7 @@ final class Node {
                 defaultUser,
                 login.password(),
                 messageMemory,
-                settings.retainedMemory().orElse(Runtime.getRuntime().maxMemory() / 8),
+                settings.retainedMemory().orElse(heap.defaultForRetainedMessages()),
                 PluginFolder.load(settings.pluginsDir()));
     }
 

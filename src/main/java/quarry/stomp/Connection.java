@@ -26,22 +26,18 @@ final class Connection extends Conversation {
     /** CONNECT has no body, but some clients put a line feed there. */
     private static final int MAX_BODY_BYTES_BEFORE_LOGIN = 1024;
 
-    /** A frame that is still arriving counts against the broker's memory from this size on. */
-    private static final int MIN_CHARGED_BYTES = 256 * 1024;
-
     private final Broker broker;
     private final FrameDecoder input = new FrameDecoder(MAX_BODY_BYTES_BEFORE_LOGIN);
     private Output output = new Output(this, transport, Version.V1_2);
     private @Nullable Requests requests;
     private @Nullable String user;
     private boolean started;
-    private int chargedBytes;
 
     /** What the frame under way has asked for. An error names it. */
     private byte @Nullable [] receipt;
 
     Connection(Broker broker, Loop loop, ClientSocket socket) {
-        super(loop, socket);
+        super(broker, loop, socket);
         this.broker = broker;
     }
 
@@ -51,11 +47,7 @@ final class Connection extends Conversation {
     protected boolean handleNext() {
         receipt = null;
         Frame frame = input.peek();
-        if (frame == null) {
-            charge(input.bufferedBytes() < MIN_CHARGED_BYTES ? 0 : input.capacityBytes());
-            return false;
-        }
-        if (waitsForReader()) {
+        if (frame == null || waitsForReader()) {
             return false;
         }
         started = true;
@@ -71,17 +63,6 @@ final class Connection extends Conversation {
         }
         input.consume();
         return true;
-    }
-
-    private void charge(int bytes) {
-        if (requests != null && bytes != chargedBytes) {
-            requests.session.unfinishedBytes().giveBack(chargedBytes);
-            chargedBytes = 0;
-            if (bytes > 0) {
-                requests.session.unfinishedBytes().take(bytes);
-                chargedBytes = bytes;
-            }
-        }
     }
 
     /** Handles no further frame until the result is there. */
@@ -200,7 +181,6 @@ final class Connection extends Conversation {
 
     @Override
     protected Future<Void> closeSession(Session open) {
-        charge(0);
         if (requests != null) {
             requests.close();
         }

@@ -32,7 +32,7 @@ final class Requests implements Channel.Listener {
         this.receipts = new Receipts(connection, output);
         this.queues = new Queues(session.declarations());
         this.subscriptions = new Subscriptions(channel.receiver(), queues, output, sessionId);
-        this.transactions = new Transactions(session.unfinishedBytes());
+        this.transactions = new Transactions(session.reserveMemory(connection::fail));
         channel.selectConfirms();
     }
 

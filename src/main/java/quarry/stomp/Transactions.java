@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.Channel;
-import quarry.broker.UnfinishedBytes;
+import quarry.broker.ClientMemory;
 import quarry.message.BrokerException;
 import quarry.stomp.wire.Frame;
 import quarry.stomp.wire.Header;
@@ -49,7 +49,7 @@ final class Transactions {
                 throw BrokerException.preconditionFailed(
                         "the open transactions are larger than " + Channel.MAX_TRANSACTION_BYTES + " bytes");
             }
-            budget.take(more);
+            memory.cover(allBytes + more);
             bytes += more;
             allBytes += more;
         }
@@ -68,17 +68,17 @@ final class Transactions {
 
         void end() {
             open.remove(name);
-            budget.giveBack(bytes);
             allBytes -= bytes;
+            memory.resize(allBytes);
         }
     }
 
-    private final UnfinishedBytes budget;
+    private final ClientMemory.Reservation memory;
     private final Map<String, Open> open = new HashMap<>(0);
     private long allBytes;
 
-    Transactions(UnfinishedBytes budget) {
-        this.budget = budget;
+    Transactions(ClientMemory.Reservation memory) {
+        this.memory = memory;
     }
 
     /** As on RabbitMQ, one that is open goes on. */
@@ -97,7 +97,8 @@ final class Transactions {
     }
 
     void abortAll() {
-        List.copyOf(open.values()).forEach(Open::end);
+        open.clear();
+        memory.resize(0);
     }
 
     private static String nameIn(Frame frame) {

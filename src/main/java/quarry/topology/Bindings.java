@@ -25,11 +25,13 @@ final class Bindings<Q> {
         }
     }
 
+    private final Catalog catalog;
     private final VhostRecords records;
     private final Consumer<Exchange<Q>> onLastRemoved;
 
     /** {@code onLastRemoved} hears of each exchange that has just lost its last binding. */
-    Bindings(VhostRecords records, Consumer<Exchange<Q>> onLastRemoved) {
+    Bindings(Catalog catalog, VhostRecords records, Consumer<Exchange<Q>> onLastRemoved) {
+        this.catalog = catalog;
         this.records = records;
         this.onLastRemoved = onLastRemoved;
     }
@@ -38,6 +40,7 @@ final class Bindings<Q> {
     boolean add(BindingDefinition definition, Exchange<Q> source, Destination<Q> destination) {
         boolean isNew = !source.outbound.containsKey(definition);
         if (isNew) {
+            catalog.origin.checkRoomFor("binding");
             records.created(restore(definition, source, destination));
         }
         return isNew;
@@ -47,6 +50,7 @@ final class Bindings<Q> {
         Binding<Q> binding = new Binding<>(definition, source, destination);
         source.outbound.put(definition, binding);
         destination.inbound.add(binding);
+        catalog.countMemory(Weights.of(definition, source));
         return binding;
     }
 
@@ -55,6 +59,7 @@ final class Bindings<Q> {
         if (binding == null) {
             return;
         }
+        catalog.countMemory(-Weights.of(definition, source));
         binding.route.remove();
         binding.destination.inbound.remove(binding);
         records.deleted(binding);

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
@@ -64,6 +65,10 @@ public final class Catalog {
 
     /** A deleted queue whose data may still be there. */
     public record Tombstone(int group, long id) {
+        static Tombstone read(ByteReader key) {
+            return new Tombstone(key.readShort(), key.readLong());
+        }
+
         private ByteWriter key() {
             return Kind.TOMBSTONE.key().writeShort(group).writeLong(id);
         }
@@ -78,6 +83,7 @@ public final class Catalog {
     private Batch changes = new Batch();
     private long nextQueueId;
     private boolean hadUser;
+    private final AtomicLong memoryBytes = new AtomicLong();
 
     public Catalog(Journal journal, Keeping keeping) {
         this.journal = journal;
@@ -85,10 +91,7 @@ public final class Catalog {
     }
 
     void recover(StoreReader reader) {
-        forEach(
-                reader,
-                Kind.TOMBSTONE.key(),
-                (key, fields) -> tombstones.add(new Tombstone(key.readShort(), key.readLong())));
+        forEach(reader, Kind.TOMBSTONE.key(), (key, fields) -> tombstones.add(Tombstone.read(key)));
         forEach(reader, Kind.NEXT_QUEUE_ID.key(), (key, fields) -> nextQueueId = fields.number("id"));
         forEach(reader, Kind.HAD_USER.key(), (key, fields) -> hadUser = true);
     }
@@ -105,6 +108,15 @@ public final class Catalog {
 
     boolean stores(boolean durable) {
         return durable || keeping == Keeping.ALL;
+    }
+
+    /** For any thread. About how much heap all that clients have declared takes. */
+    public long memoryBytes() {
+        return memoryBytes.get();
+    }
+
+    void countMemory(long changeBytes) {
+        memoryBytes.addAndGet(changeBytes);
     }
 
     boolean isUnused() {

@@ -75,6 +75,9 @@ public final class NamedClients {
 
     Effect claim(Change.ClaimClient claim) {
         NamedClient before = byId.get(claim.id());
+        if (before == null && claim.expiryMillis() > 0) {
+            catalog.origin.checkRoomFor("session");
+        }
         boolean resumed =
                 claim.resumes() && (before == null ? !claim.adopted().isEmpty() : isKept(before, claim.nowMillis()));
         long predecessor =
@@ -175,6 +178,7 @@ public final class NamedClients {
 
     private @Nullable NamedClient show(String id, @Nullable NamedClient client) {
         NamedClient before = client == null ? byId.remove(id) : byId.put(id, client);
+        catalog.countMemory(Weights.of(client) - Weights.of(before));
         if (before != null) {
             away.remove(before);
         }

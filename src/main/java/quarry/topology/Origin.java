@@ -1,6 +1,7 @@
 package quarry.topology;
 
 import java.util.List;
+import quarry.message.BrokerException;
 import quarry.store.Keys;
 
 /**
@@ -9,9 +10,24 @@ import quarry.store.Keys;
  * @param node the node of the client, whose exclusive queues go with it
  * @param home the node for queues that are not replicated
  * @param groups those over which replicated queues are dealt out
+ * @param isFull whether that node's memory has no room for more definitions. It decides, so that all nodes agree
  */
-public record Origin(String node, String home, List<Integer> groups) {
-    public static final Origin SINGLE_NODE = new Origin("", "", List.of(Keys.FIRST_DATA_GROUP));
+public record Origin(String node, String home, List<Integer> groups, boolean isFull) {
+    public static final Origin SINGLE_NODE = new Origin("", "", List.of(Keys.FIRST_DATA_GROUP), false);
+
+    public Origin withRoom(boolean hasRoom) {
+        return new Origin(node, home, groups, !hasRoom);
+    }
+
+    public static String noMemoryFor(String kind) {
+        return "the node has no memory for another " + kind;
+    }
+
+    void checkRoomFor(String kind) {
+        if (isFull) {
+            throw BrokerException.preconditionFailed(noMemoryFor(kind));
+        }
+    }
 
     Placement place(long id, QueueDefinition queue, long session) {
         long owner = queue.ownership() == QueueDefinition.Ownership.SHARED ? DeclaredQueue.NOBODY : session;

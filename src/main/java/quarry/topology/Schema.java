@@ -1,6 +1,7 @@
 package quarry.topology;
 
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,6 +27,9 @@ public final class Schema<Q> {
     private final GlobalParameters parameters;
     private final Nodes nodes;
     private final Map<String, Topology<Q>> vhosts = new ConcurrentHashMap<>();
+
+    /** Only in a rehearsal. */
+    private final Map<String, Directory<?>> uncopied = new HashMap<>(0);
 
     public Schema(Catalog catalog, ExchangeTypes exchangeTypes, Lifecycle<Q> lifecycle) {
         this.exchangeTypes = exchangeTypes;
@@ -124,6 +128,10 @@ public final class Schema<Q> {
         if (topology == null) {
             throw new BrokerException(ReplyCode.NOT_FOUND, "no vhost '" + vhost + "'");
         }
+        Directory<?> original = uncopied.isEmpty() ? null : uncopied.remove(vhost);
+        if (original != null) {
+            topology.copyFrom(original);
+        }
         return topology;
     }
 
@@ -154,16 +162,21 @@ public final class Schema<Q> {
     Effect applyAll(List<Change> changes) {
         Rehearsal rehearsal = new Rehearsal(this);
         changes.forEach(rehearsal::check);
+        // Only operators make these, and need them most when clients have filled the memory.
+        catalog.origin = catalog.origin.withRoom(true);
         changes.forEach(change -> change.applyTo(this));
         return Effect.UPDATED;
     }
 
-    /** Takes over all but the bindings, of which there may be millions. */
+    /** Takes over all but the bindings, of which there may be millions. A vhost's content follows when it is needed. */
     void copyFrom(Schema<?> other) {
         accounts.copyFrom(other.accounts);
         limits.copyFrom(other.limits);
         parameters.copyFrom(other.parameters);
-        other.vhosts().forEach(vhost -> addVhost(vhost.definition()).copyFrom(vhost));
+        for (Directory<?> vhost : other.vhosts()) {
+            addVhost(vhost.definition());
+            uncopied.put(vhost.name(), vhost);
+        }
     }
 
     Effect setUp(String vhost, @Nullable User user) {
@@ -206,6 +219,7 @@ public final class Schema<Q> {
         if (topology == null) {
             return Effect.ABSENT;
         }
+        uncopied.remove(name);
         accounts.deleteAllFor(name);
         limits.clear(name, Limit::isPerVhost);
         catalog.delete(Kind.VHOST.key().writeText(name));

@@ -51,7 +51,7 @@ final class Topology<Q> implements NamedClients.Consequences {
         this.directory = new Directory<>(
                 definition, new NamedClients(catalog, vhost, this), new RetainedMessages(catalog, vhost));
         this.policies = directory.policies();
-        this.bindings = new Bindings<>(records, unbound::add);
+        this.bindings = new Bindings<>(catalog, records, unbound::add);
 
         show(new Exchange<>(
                 vhost, builtIn("", ExchangeTypes.DIRECT, Visibility.PUBLIC), directory.byQueueName(), true));
@@ -114,6 +114,7 @@ final class Topology<Q> implements NamedClients.Consequences {
         }
         DeclarationRules.checkNotReserved("exchange", definition.name());
         DeclarationRules.checkExchange(definition, Destination.describe("exchange", definition.name(), vhost));
+        catalog.origin.checkRoomFor("exchange");
         Exchange<Q> exchange = newExchange(definition, catalog.stores(definition.durability() == Durability.DURABLE));
         Placement delayQueue = definition.type().equals(ExchangeTypes.DELAYED)
                 ? place(delayQueueOf(definition), DeclaredQueue.NOBODY)
@@ -146,6 +147,7 @@ final class Topology<Q> implements NamedClients.Consequences {
 
     private void show(Exchange<Q> exchange) {
         policies.applyTo(exchange);
+        catalog.countMemory(Weights.of(exchange));
         directory.exchanges.put(ShortString.of(exchange.name()), exchange);
     }
 
@@ -170,6 +172,7 @@ final class Topology<Q> implements NamedClients.Consequences {
         if (!directory.exchanges.remove(ShortString.of(exchange.name()), exchange)) {
             return;
         }
+        catalog.countMemory(-Weights.of(exchange));
         bindings.removeAllFrom(exchange);
         bindings.removeAllTo(exchange);
         records.deleted(exchange);
@@ -215,6 +218,7 @@ final class Topology<Q> implements NamedClients.Consequences {
                     "cannot declare queue '%s': queue limit in vhost '%s' (%d) is reached"
                             .formatted(definition.name(), vhost, limit));
         }
+        catalog.origin.checkRoomFor("queue");
         Placement placement = place(definition, session);
         records.created(addQueue(definition, placement, false, catalog.stores(definition.survivesRestart())));
         return Effect.CREATED;
@@ -232,6 +236,7 @@ final class Topology<Q> implements NamedClients.Consequences {
         DeclaredQueue<Q> queue = new DeclaredQueue<>(vhost, definition, placement, setup, lifecycle::open);
         lifecycle.opened(queue);
         directory.queues.put(ShortString.of(definition.name()), queue);
+        catalog.countMemory(Weights.of(definition));
         listedQueues += queue.isListed() ? 1 : 0;
         if (queue.owner() != DeclaredQueue.NOBODY) {
             queuesByOwner
@@ -271,6 +276,7 @@ final class Topology<Q> implements NamedClients.Consequences {
 
     private void removeQueue(DeclaredQueue<Q> queue) {
         directory.queues.remove(ShortString.of(queue.name()));
+        catalog.countMemory(-Weights.of(queue.definition()));
         listedQueues -= queue.isListed() ? 1 : 0;
         queuesByOwner.computeIfPresent(
                 queue.owner(), (owner, owned) -> owned.remove(queue) && owned.isEmpty() ? null : owned);

@@ -3,6 +3,7 @@ package quarry.topology;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.routing.ExchangeTypes;
 import quarry.store.StoreReader;
@@ -166,14 +167,17 @@ final class VhostRecords {
     }
 
     void readBindings(StoreReader reader, Consumer<BindingDefinition> action) {
-        Catalog.forEach(reader, key(Kind.BINDING), (key, fields) -> {
-            action.accept(new BindingDefinition(
-                    key.readText(),
-                    key.readOctet() == 0 ? Target.QUEUE : Target.EXCHANGE,
-                    key.readText(),
-                    key.readShortString(),
-                    key.readTable()));
-        });
+        Catalog.forEach(reader, key(Kind.BINDING), (key, fields) -> action.accept(readBinding(key)));
+    }
+
+    /** From what follows the vhost in its key. */
+    static BindingDefinition readBinding(ByteReader key) {
+        return new BindingDefinition(
+                key.readText(),
+                key.readOctet() == 0 ? Target.QUEUE : Target.EXCHANGE,
+                key.readText(),
+                key.readShortString(),
+                key.readTable());
     }
 
     private ByteWriter key(BindingDefinition binding) {

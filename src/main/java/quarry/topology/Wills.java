@@ -67,6 +67,7 @@ public final class Wills {
 
     private void show(Entry entry) {
         Entry before = bySession.put(entry.attachment.session(), entry);
+        catalog.countMemory(Weights.of(entry) - Weights.of(before));
         if (before != null) {
             removePending(before);
         } else {
@@ -86,6 +87,7 @@ public final class Wills {
 
     Effect remove(long session) {
         Entry before = bySession.remove(session);
+        catalog.countMemory(-Weights.of(before));
         if (before != null) {
             removePending(before);
             countByClient.computeIfPresent(before.clientId, (id, count) -> count == 1 ? null : count - 1);

@@ -135,6 +135,20 @@ final class BrokerProcess implements AutoCloseable {
         return client;
     }
 
+    /** Gives the last line of a start that is refused. */
+    String failedStart() throws IOException {
+        launch();
+        return lastWords();
+    }
+
+    /** Waits until the broker gives up, and gives its last line. */
+    String lastWords() throws IOException {
+        awaitExit();
+        assertThat(process.exitValue()).as("exit status").isOne();
+        List<String> lines = log();
+        return lines.get(lines.size() - 1);
+    }
+
     /** Sends SIGTERM and waits for an orderly exit. */
     void stop() {
         process.destroy();

@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A single node whose disk fails, lies, or loses its power right after an answer. */
 @BlackBox
@@ -56,7 +57,7 @@ class DiskFailureIT {
         assertThat(user.status("GET", "whoami")).isEqualTo(200);
     }
 
-    /** This shows that the trials can fail. */
+    /** This shows that the trials can fail, and that the broker notices a disk which lies. */
     @Test
     void withoutSyncsAConfirmedMessageIsLost() throws Exception {
         Client client = broker.start();
@@ -64,12 +65,17 @@ class DiskFailureIT {
         disk.turnOn("ignore-syncs");
         client.publish("", queue, "confirmed");
 
-        assertThat(losePower().depth(queue)).isOne();
+        broker.kill();
+        disk.cutPower(WORST_CASE);
+
+        assertThat(broker.failedStart()).contains("changes that were synced");
+        Files.delete(broker.dataFolder().resolve("store/SYNCED"));
+        assertThat(broker.start().depth(queue)).isOne();
     }
 
     @ParameterizedTest
-    @CsvSource({"fail-writes, No space left on device", "fail-syncs, Input/output error"})
-    void aFailingDiskConfirmsNothingAndEndsTheBroker(String behaviour, String cause) throws Exception {
+    @ValueSource(strings = {"fail-writes", "fail-syncs"})
+    void aFailingDiskConfirmsNothingAndEndsTheBroker(String behaviour) throws Exception {
         Client client = broker.start();
         String queue = client.queue("before");
         disk.turnOn(behaviour);
@@ -81,7 +87,7 @@ class DiskFailureIT {
         assertThat(broker.log())
                 .last()
                 .asString()
-                .contains(broker.dataFolder().resolve("store").toString(), cause);
+                .contains(broker.dataFolder().resolve("store").toString(), "Input/output error");
         disk.cutPower(WORST_CASE);
         assertThat(broker.start().drain(queue)).singleElement().asString().startsWith("before");
     }

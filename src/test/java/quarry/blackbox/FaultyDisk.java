@@ -63,6 +63,13 @@ final class FaultyDisk implements AutoCloseable {
         Files.createFile(notes.resolve(behaviour));
     }
 
+    /** How much the data folder may hold from now on. Less than it has is as if something else had filled the disk. */
+    void limitTo(long bytes) throws IOException {
+        try (var capacity = new RandomAccessFile(notes.resolve("capacity").toFile(), "rw")) {
+            capacity.setLength(bytes);
+        }
+    }
+
     /** For a broker that is dead. Each file keeps none of what was not synced, or the beginning of it. */
     void cutPower(RandomGenerator random) throws IOException {
         for (File undo : notes.toFile().listFiles((folder, name) -> name.endsWith(".undo"))) {

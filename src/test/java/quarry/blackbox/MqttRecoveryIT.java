@@ -120,13 +120,16 @@ class MqttRecoveryIT {
                 }
             }
 
-            leaveState(ports[0]);
-            assertThat(cluster.leaderOf("mqtt-subscription-keeperqos1", 1)).isZero();
-            cluster.node(0).kill();
+            // The node that dies has both the session's queue and the connected clients.
+            Device.resume(ports[0], "keeper").subscribe("numbers").close();
+            int leader = cluster.leaderOf("mqtt-subscription-keeperqos1", 0);
+            int survivor = (leader + 1) % 3;
+            leaveState(ports[leader]);
+            cluster.node(leader).kill();
             eventually()
                     .ignoreExceptions()
-                    .untilAsserted(() -> Device.connect(ports[1]).close());
-            assertNothingIsLost(ports[1], cluster.http(1));
+                    .untilAsserted(() -> Device.connect(ports[survivor]).close());
+            assertNothingIsLost(ports[survivor], cluster.http(survivor));
             assertThat(cluster.errors()).isEmpty();
         }
     }

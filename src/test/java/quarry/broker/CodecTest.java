@@ -93,7 +93,15 @@ class CodecTest {
             new Change.Bind("v", BINDING, 9),
             new Change.Unbind("v", BINDING),
             new Change.ClaimClient(
-                    "v", "c", "u", 9, true, 5, new Will(Messages.withKey("k"), true, 3), List.of("q"), 7),
+                    "v",
+                    "c",
+                    "u",
+                    9,
+                    true,
+                    5,
+                    new Will(Messages.withKey("k"), true, 3, new Will.Author("u", true, "n")),
+                    List.of("q"),
+                    7),
             new Change.HoldQueue("v", "c", 9, "q", ARGUMENTS),
             new Change.ReleaseClient("v", "c", 9, 5, true, 7),
             new Change.ExpireClient("v", "c", 9),
@@ -103,7 +111,7 @@ class CodecTest {
     @Test
     void everyKindOfChangeComesOutOfTheLogAsItWentIn() {
         var items = CHANGES.stream()
-                .map(change -> new ChangeLog.Item(change, new Origin("a", "b", List.of(1, 2)), "guest"))
+                .map(change -> new ChangeLog.Item(change, new Origin("a", "b", List.of(1, 2), true), "guest"))
                 .toList();
         var entry = new ChangeLog.Entry("a", -1, 2, items);
 
@@ -139,7 +147,7 @@ class CodecTest {
                 new Question.Purge(),
                 new Question.Look(new Browse("", 1, 2, 3)),
                 new Question.Close(Set.of(DeleteCondition.IF_EMPTY), "guest"),
-                new Question.Get(Subscriber.Acknowledgement.MANUAL, true, 5, 6),
+                new Question.Get(Subscriber.Acknowledgement.MANUAL, 4, true, 5, 6),
                 new Question.Prepare(part),
                 new Question.Commit(Map.of(7L, part), true),
                 new Question.Apply(part, true));

@@ -17,6 +17,8 @@ import quarry.store.StoreReader;
  * advances the core only after a command, a callback or the time that the core asked for, so a lost wake-up shows.
  */
 final class Rig implements Effects {
+    int maxHeldByEach = Integer.MAX_VALUE;
+
     private static final int MAX_STEPS_TO_REST = 100_000;
 
     final MemoryStore store = new MemoryStore();
@@ -152,8 +154,8 @@ final class Rig implements Effects {
     }
 
     @Override
-    public boolean areTooManyHeld() {
-        return false;
+    public int maxHeldByEach() {
+        return maxHeldByEach;
     }
 
     @Override

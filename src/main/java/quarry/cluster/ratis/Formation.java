@@ -65,15 +65,27 @@ final class Formation {
             try {
                 return open();
             } catch (DamageException e) {
-                startOver(MemberStore.clusterOf(folder.path).orElseThrow(() -> e), String.valueOf(e.getMessage()));
+                startOver(ownCluster().orElseThrow(() -> e), String.valueOf(e.getMessage()));
             } catch (StoreException e) {
-                if (!MemberStore.isDamage(e)) {
+                if (!e.isDamage()) {
                     throw e;
                 }
-                startOver(MemberStore.clusterOf(folder.path).orElseThrow(() -> e), String.valueOf(e.getMessage()));
+                startOver(ownCluster().orElseThrow(() -> e), String.valueOf(e.getMessage()));
             } catch (Outdated e) {
                 startOver(e.clusterId, "it holds a copy from an earlier time");
             }
+        }
+    }
+
+    /** Two files name it, so one may be the damaged one. */
+    private Optional<String> ownCluster() throws IOException {
+        try {
+            return MemberStore.clusterOf(folder.path);
+        } catch (StoreException e) {
+            if (!e.isDamage()) {
+                throw e;
+            }
+            return Optional.of(folder.roster()).filter(Roster::exists).map(Roster::clusterId);
         }
     }
 
@@ -122,7 +134,7 @@ final class Formation {
     /** The store may well open again, and only fail once more when the damage is next read. */
     private void onStoreFailure(StoreException failure) {
         try {
-            if (MemberStore.isDamage(failure) && peers.roster().seats().size() > 1) {
+            if (failure.isDamage() && peers.roster().seats().size() > 1) {
                 folder.noteDamage(String.valueOf(failure.getMessage()));
             }
         } catch (IOException e) {

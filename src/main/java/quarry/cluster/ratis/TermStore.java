@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
+import quarry.meter.SteadyClock;
 import quarry.store.Batch;
 import quarry.store.Store;
 import quarry.store.StoreException;
@@ -22,7 +23,7 @@ final class TermStore implements Store {
     private final Session session;
     private final GroupData data;
     private final Store local;
-    private final long startMillis = System.currentTimeMillis();
+    private final long startMillis = SteadyClock.millis();
     private final BlockingQueue<Request> mailbox = new LinkedBlockingQueue<>();
     private final Thread submitter;
 

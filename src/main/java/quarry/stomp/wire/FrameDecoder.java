@@ -16,9 +16,6 @@ public final class FrameDecoder extends ReadBuffer {
 
     private static final int MAX_COMMAND_BYTES = "UNSUBSCRIBE\r".length();
 
-    /** A buffer that a large frame has made larger than this is not kept for the next. */
-    private static final int MAX_KEPT_BYTES = 1024 * 1024;
-
     private enum Expecting {
         COMMAND,
         HEADER,
@@ -78,20 +75,12 @@ public final class FrameDecoder extends ReadBuffer {
         searched = 0;
         headerLines = 0;
         frame.clear();
-        if (buffer.length > MAX_KEPT_BYTES && bufferedBytes() < buffer.length / 4) {
-            shrink();
-        }
     }
 
     @Override
     public void shrink() {
         super.shrink();
         frame.liesAt(buffer, position);
-    }
-
-    /** How much memory it takes. */
-    public int capacityBytes() {
-        return buffer.length;
     }
 
     /** Some clients also end a frame with more than one NUL. */

@@ -1,10 +1,10 @@
 package quarry.store.rocks;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
-import java.io.Reader;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -18,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.zip.CRC32C;
 import quarry.store.StoreException;
 
 /**
@@ -33,6 +34,8 @@ final class DataFolder implements AutoCloseable {
     static final String IDENTITY = "identity";
     static final String DATABASE = "store";
     static final String LOCK = "lock";
+
+    private static final String CHECKSUM = "checksum=";
 
     private final Path path;
     private final FileChannel lock;
@@ -96,12 +99,16 @@ final class DataFolder implements AutoCloseable {
 
     private void checkFormat() throws IOException {
         if (!isNew()) {
-            try (Reader reader = Files.newBufferedReader(identityFile())) {
-                identity.load(reader);
-            }
+            String text = Files.readString(identityFile(), ISO_8859_1);
+            // A backslash would make the parser throw.
+            identity.load(new StringReader(text.replace('\\', '?')));
             String format = identity.getProperty("format", "");
             if (!format.matches("\\d+")) {
-                throw new StoreException(identityFile() + " is damaged: it names no format version");
+                throw StoreException.damage(identityFile() + " is damaged: it names no format version");
+            }
+            int checked = text.lastIndexOf(CHECKSUM);
+            if (checked < 0 ? hasLatestFormat() : !text.equals(withChecksum(text.substring(0, checked)))) {
+                throw StoreException.damage(identityFile() + " is damaged: its checksum is wrong");
             }
             if (!hasLatestFormat() && !format.equals(OLDER_FORMAT)) {
                 throw new StoreException("the data folder %s has format %s, newer than the %d that this Quarry reads"
@@ -150,7 +157,7 @@ final class DataFolder implements AutoCloseable {
 
     private void writeIdentity(String clusterId, String moreLines) {
         Path draft = path.resolve("identity.new");
-        String text = "format=" + FORMAT_VERSION + "\ncluster-id=" + clusterId + "\n" + moreLines;
+        String text = withChecksum("format=" + FORMAT_VERSION + "\ncluster-id=" + clusterId + "\n" + moreLines);
         try {
             identity.load(new StringReader(text));
             Files.writeString(draft, text);
@@ -160,6 +167,12 @@ final class DataFolder implements AutoCloseable {
         } catch (IOException e) {
             throw new StoreException("cannot write " + identityFile() + ": " + describe(e), e);
         }
+    }
+
+    private static String withChecksum(String lines) {
+        CRC32C crc = new CRC32C();
+        crc.update(lines.getBytes(ISO_8859_1));
+        return lines + CHECKSUM + crc.getValue() + "\n";
     }
 
     static void sync(Path fileOrFolder) throws IOException {

@@ -1,15 +1,11 @@
 package quarry.store.rocks;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
-import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -24,19 +20,14 @@ final class Database implements StoreReader, AutoCloseable {
     private final DataFolder folder;
     private final Tuning tuning;
     private final RocksDB rocks;
-    private final List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
+    private final List<ColumnFamilyDescriptor> descriptors;
     private final List<ColumnFamilyHandle> handles = new ArrayList<>();
 
     Database(DataFolder folder, Role role) throws RocksDBException {
         RocksDB.loadLibrary();
         this.folder = folder;
         tuning = new Tuning();
-        for (Family family : Family.values()) {
-            byte[] name = family.name().toLowerCase(Locale.ROOT).getBytes(US_ASCII);
-            descriptors.add(new ColumnFamilyDescriptor(name, tuning.family(family)));
-        }
-        descriptors.add(
-                new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, tuning.own(new ColumnFamilyOptions())));
+        descriptors = tuning.families();
         try {
             rocks = RocksDB.open(
                     tuning.database(role).setCreateIfMissing(folder.isNew()).setCreateMissingColumnFamilies(true),
@@ -120,8 +111,7 @@ final class Database implements StoreReader, AutoCloseable {
     }
 
     StoreException failure(String verb, Throwable cause) {
-        return new StoreException(
-                "cannot " + verb + " the store in " + folder.database() + ": " + cause.getMessage(), cause);
+        return Failures.of(verb, folder.database(), cause);
     }
 
     @Override

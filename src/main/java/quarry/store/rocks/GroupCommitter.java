@@ -4,8 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -19,11 +21,23 @@ import quarry.store.StoreException;
  * mailbox needs no bound of its own: every caller waits for its callback before it submits much more.
  */
 final class GroupCommitter implements Runnable {
+    private static final Logger LOG = Logger.getLogger(GroupCommitter.class);
+    private static final long RETRY_MILLIS = 250;
+
+    /** RocksDB looks for room every five seconds. If it takes no write this long after there is some, it never will. */
+    private static final long RECOVERY_NANOS = TimeUnit.SECONDS.toNanos(60);
+
     /** A native batch keeps its largest size, so one that outgrew this is replaced. */
     private static final long MAX_KEPT_BATCH_BYTES = 8 * 1024 * 1024;
 
     private record Request(Batch batch, Runnable onWritten) {}
 
+    private interface Write {
+        void run() throws RocksDBException;
+    }
+
+    private final Witness witness;
+    private final Reserve reserve;
     private final Database database;
     private final NativeChanges changes;
     private final Consumer<StoreException> onFailure;
@@ -34,6 +48,7 @@ final class GroupCommitter implements Runnable {
     private WriteBatch logged = new WriteBatch();
     private WriteBatch spilled = new WriteBatch();
     private boolean hasUnsyncedWrites;
+    private volatile boolean stopping;
     private boolean stopped;
 
     final AtomicLong commits = new AtomicLong();
@@ -41,8 +56,10 @@ final class GroupCommitter implements Runnable {
     final AtomicLong writtenBytes = new AtomicLong();
     final Histogram syncTimes = Histogram.ofNanos();
 
-    GroupCommitter(Database database, Reclaimer reclaimer, Consumer<StoreException> onFailure) {
-        this.database = database;
+    GroupCommitter(Witness witness, Reclaimer reclaimer, Reserve reserve, Consumer<StoreException> onFailure) {
+        this.witness = witness;
+        this.reserve = reserve;
+        this.database = witness.database();
         this.changes = new NativeChanges(database, reclaimer, this::batchFor);
         this.onFailure = onFailure;
     }
@@ -53,6 +70,7 @@ final class GroupCommitter implements Runnable {
 
     /** Makes the thread end once all that was submitted is written. */
     void stop() {
+        stopping = true;
         submit(new Batch(), () -> stopped = true);
     }
 
@@ -77,7 +95,7 @@ final class GroupCommitter implements Runnable {
         }
     }
 
-    private void commit(List<Request> group) throws RocksDBException {
+    private void commit(List<Request> group) throws RocksDBException, InterruptedException {
         boolean sync = false;
         for (Request request : group) {
             request.batch.applyTo(changes);
@@ -89,8 +107,11 @@ final class GroupCommitter implements Runnable {
         long startNanos = System.nanoTime();
         if (logged.count() > 0) {
             logged = write(logged, sync ? synced : unsynced);
+            if (sync) {
+                witness.noteSynced();
+            }
         } else if (sync && hasUnsyncedWrites) {
-            database.rocks().syncWal();
+            insist(database.rocks()::syncWal);
         } else {
             return;
         }
@@ -103,9 +124,9 @@ final class GroupCommitter implements Runnable {
     }
 
     /** Writes a batch and returns an empty one. */
-    private WriteBatch write(WriteBatch batch, WriteOptions options) throws RocksDBException {
+    private WriteBatch write(WriteBatch batch, WriteOptions options) throws RocksDBException, InterruptedException {
         long size = batch.getDataSize();
-        database.rocks().write(options, batch);
+        insist(() -> database.rocks().write(options, batch));
         writtenBytes.addAndGet(size);
         if (size > MAX_KEPT_BATCH_BYTES) {
             batch.close();
@@ -113,6 +134,32 @@ final class GroupCommitter implements Runnable {
         }
         batch.clear();
         return batch;
+    }
+
+    /** Waits out a full disk. A write that failed has changed nothing, and nobody hears of it before it has succeeded. */
+    private void insist(Write write) throws RocksDBException, InterruptedException {
+        long fullAtNanos = 0;
+        for (int attempts = 0; ; attempts++) {
+            try {
+                write.run();
+                if (attempts > 0) {
+                    LOG.info("The store has room again");
+                }
+                return;
+            } catch (RocksDBException e) {
+                if (attempts == 0 || database.freeBytes() < 2 * Reserve.BYTES) {
+                    fullAtNanos = System.nanoTime();
+                }
+                if (!Failures.isFullDisk(e) || stopping || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
+                    throw e;
+                }
+                if (attempts == 0) {
+                    LOG.warn("The store waits for room on its disk: " + e.getMessage());
+                }
+            }
+            reserve.releaseIfShort();
+            Thread.sleep(RETRY_MILLIS);
+        }
     }
 
     private WriteBatch batchFor(Family family) {

@@ -71,16 +71,6 @@ public final class MemberStore implements AutoCloseable {
         }
     }
 
-    /** Whether a failure comes from what the files hold or lack, and not from a full disk or a missing permission. */
-    public static boolean isDamage(StoreException failure) {
-        return failure.getCause() instanceof RocksDBException cause
-                && cause.getStatus() != null
-                && switch (cause.getStatus().getCode()) {
-                    case Corruption, InvalidArgument, NotFound -> true;
-                    default -> String.valueOf(cause.getMessage()).contains("No such file");
-                };
-    }
-
     /** Empties a folder that is not open into a new folder inside it. What an interruption leaves looks damaged. */
     public static Path setAside(Path dataFolder, String... moreNames) {
         Path aside = dataFolder.resolve("set-aside-" + Instant.now().toString().replace(':', '-'));

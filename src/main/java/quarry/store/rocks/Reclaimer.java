@@ -54,6 +54,8 @@ final class Reclaimer implements Runnable, AutoCloseable {
         }
     }
 
+    private final Witness witness;
+    private final Reserve reserve;
     private final Database database;
     private final RocksDB rocks;
     private final Consumer<StoreException> onFailure;
@@ -63,8 +65,10 @@ final class Reclaimer implements Runnable, AutoCloseable {
     private volatile long diskBytes;
     private volatile boolean stopped;
 
-    Reclaimer(Database database, Consumer<StoreException> onFailure) throws RocksDBException {
-        this.database = database;
+    Reclaimer(Witness witness, Reserve reserve, Consumer<StoreException> onFailure) throws RocksDBException {
+        this.witness = witness;
+        this.reserve = reserve;
+        this.database = witness.database();
         this.rocks = database.rocks();
         this.onFailure = onFailure;
         for (Family family : Family.values()) {
@@ -102,6 +106,7 @@ final class Reclaimer implements Runnable, AutoCloseable {
     @Override
     public void run() {
         try {
+            reserve.releaseIfShort();
             long total = 0;
             for (Family family : Family.values()) {
                 if (isWorthReclaiming(family)) {
@@ -110,8 +115,10 @@ final class Reclaimer implements Runnable, AutoCloseable {
                 total += database.fileBytes(family);
             }
             diskBytes = total;
+            reserve.adjust(total);
+            witness.noteFiles();
         } catch (RocksDBException e) {
-            if (!stopped) {
+            if (!stopped && !Failures.isFullDisk(e)) {
                 onFailure.accept(database.failure("compact", e));
             }
         }
@@ -136,15 +143,19 @@ final class Reclaimer implements Runnable, AutoCloseable {
     private void reclaim(Family family) throws RocksDBException {
         Activity activity = activity(family);
         long startNanos = System.nanoTime();
-        activity.puts.set(0);
-        activity.deletes.set(0);
-        activity.rangeDeletes.set(0);
-        activity.changesAtLastLook = 0;
+        long puts = activity.puts.get();
+        long deletes = activity.deletes.get();
+        long rangeDeletes = activity.rangeDeletes.get();
 
         // A log file goes only when every family that wrote to it has been flushed.
         rocks.flush(flushing, database.handles());
         compact(family, BottommostLevelCompaction.kIfHaveCompactionFilter);
         collectBlobs(family);
+        // Only now, so that a full disk leaves the work to be done again.
+        activity.puts.addAndGet(-puts);
+        activity.deletes.addAndGet(-deletes);
+        activity.rangeDeletes.addAndGet(-rangeDeletes);
+        activity.changesAtLastLook = 0;
         activity.keysAtStart = property(family, "estimate-num-keys");
         activity.lastEndNanos = System.nanoTime();
         activity.lastDurationNanos = activity.lastEndNanos - startNanos;

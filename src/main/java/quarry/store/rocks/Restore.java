@@ -30,16 +30,29 @@ public final class Restore {
         if (!Files.isReadable(Files.isDirectory(archive) ? archive.resolve(DataFolder.IDENTITY) : archive)) {
             throw new StoreException("there is no readable file " + archive + ", and no data folder of that name");
         }
+        into(dataFolder, draft -> {
+            if (Files.isDirectory(archive)) {
+                copy(archive, draft);
+            } else {
+                unpack(archive, draft);
+            }
+        });
+    }
+
+    /** Makes a data folder's content in a draft, which is a new data folder itself. */
+    public interface Source {
+        void fill(Path draft) throws IOException;
+    }
+
+    public static void into(Path dataFolder, Source source) {
         try {
             requireEmpty(dataFolder);
             DataFolder locked = DataFolder.lock(dataFolder);
             try (locked) {
                 // A broker may have come and gone since the first look.
                 requireEmpty(dataFolder);
-                restore(archive, dataFolder);
+                restore(source, dataFolder);
             }
-        } catch (ZipException | EOFException e) {
-            throw new StoreException(archive + " is cut short, damaged or no backup: " + e.getMessage(), e);
         } catch (IOException e) {
             throw new StoreException("cannot restore into " + dataFolder + ": " + DataFolder.describe(e), e);
         }
@@ -52,7 +65,11 @@ public final class Restore {
     }
 
     private static void unpack(Path archive, Path draft) throws IOException {
-        Archive.unpack(archive, draft);
+        try {
+            Archive.unpack(archive, draft);
+        } catch (ZipException | EOFException e) {
+            throw new StoreException(archive + " is cut short, damaged or no backup: " + e.getMessage(), e);
+        }
         // Refuses a newer format.
         try (DataFolder unpacked = DataFolder.claim(draft)) {
             unpacked.markAlone();
@@ -71,17 +88,13 @@ public final class Restore {
         }
     }
 
-    private static void restore(Path archive, Path dataFolder) throws IOException {
+    private static void restore(Source source, Path dataFolder) throws IOException {
         Path draft = dataFolder.resolve(DRAFT);
         FileTrees.delete(draft);
         try {
             // Makes the store's folder, with its permissions.
             DataFolder.claim(draft).close();
-            if (Files.isDirectory(archive)) {
-                copy(archive, draft);
-            } else {
-                unpack(archive, draft);
-            }
+            source.fill(draft);
             Files.createFile(draft.resolve(MARKER));
             for (Path path : FileTrees.deepestFirst(draft)) {
                 DataFolder.sync(path);

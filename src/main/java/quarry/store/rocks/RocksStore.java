@@ -2,6 +2,7 @@ package quarry.store.rocks;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,6 +31,7 @@ public final class RocksStore implements Store, AutoCloseable {
     private static final byte[] RUN_KEY = "run".getBytes(US_ASCII);
 
     private final DataFolder folder;
+    private final Witness witness;
     private final Database database;
     private final Consumer<StoreException> onFailure;
     private final long lastCrashMillis;
@@ -43,18 +45,19 @@ public final class RocksStore implements Store, AutoCloseable {
     private final AtomicBoolean failed = new AtomicBoolean();
 
     @SuppressWarnings("FutureReturnValueIgnored") // The reclaimer reports its own failures.
-    private RocksStore(DataFolder folder, Database database, Consumer<StoreException> onFailure)
+    private RocksStore(DataFolder folder, Witness witness, Reserve reserve, Consumer<StoreException> onFailure)
             throws RocksDBException {
         this.folder = folder;
-        this.database = database;
+        this.witness = witness;
+        this.database = witness.database();
         this.onFailure = onFailure;
         checkpoints = new Checkpoints(database, folder.path());
         database.emptySpill();
         lastCrashMillis = readLastCrash(database);
         recordRun(true);
         folder.markSetUp();
-        reclaimer = new Reclaimer(database, this::fail);
-        committer = new GroupCommitter(database, reclaimer, this::fail);
+        reclaimer = new Reclaimer(witness, reserve, this::fail);
+        committer = new GroupCommitter(witness, reclaimer, reserve, this::fail);
         writer.execute(committer);
         background.scheduleWithFixedDelay(reclaimer, 1, Reclaimer.PERIOD_SECONDS, TimeUnit.SECONDS);
     }
@@ -72,16 +75,18 @@ public final class RocksStore implements Store, AutoCloseable {
                     + " on a single node: set QUARRY_NODE_NAME and QUARRY_CLUSTER_PEERS");
         }
         try {
-            Database database = new Database(folder, role);
+            Reserve reserve = new Reserve(dataFolder);
+            reserve.releaseIfShort();
+            Witness witness = Witness.open(folder, role);
             try {
-                return new RocksStore(folder, database, onFailure);
+                return new RocksStore(folder, witness, reserve, onFailure);
             } catch (RocksDBException e) {
-                database.close();
+                witness.database().close();
                 throw e;
             }
-        } catch (RocksDBException e) {
+        } catch (RocksDBException | IOException | StoreException e) {
             folder.close();
-            throw new StoreException("cannot open the store in " + folder.database() + ": " + e.getMessage(), e);
+            throw e instanceof StoreException known ? known : Failures.of("open", folder.database(), e);
         }
     }
 
@@ -204,6 +209,7 @@ public final class RocksStore implements Store, AutoCloseable {
                 awaitEnd(background);
                 reclaimer.close();
             }
+            witness.noteFiles();
         } catch (RocksDBException e) {
             throw database.failure("close", e);
         }

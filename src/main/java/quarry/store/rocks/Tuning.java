@@ -1,17 +1,25 @@
 package quarry.store.rocks;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
 import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
+import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
+import org.rocksdb.RocksDB;
 import org.rocksdb.WALRecoveryMode;
 import quarry.store.Family;
 
@@ -24,7 +32,10 @@ final class Tuning implements AutoCloseable {
     private final Cache blockCache = own(new LRUCache(8 * MIB, 2));
 
     DBOptions database(Role role) {
-        return own(new DBOptions())
+        // The library has no setter for this. It notices a log that is missing, or is cut short and not the last.
+        Properties tracking = new Properties();
+        tracking.setProperty("track_and_verify_wals_in_manifest", "true");
+        return own(DBOptions.getDBOptionsFromProps(tracking))
                 // A member writes past RocksDB's log, so a crash must cut all families off at the same write.
                 .setAtomicFlush(role == Role.CLUSTER_MEMBER)
                 // The default mode drops every commit behind a damaged one without a word.
@@ -47,7 +58,27 @@ final class Tuning implements AutoCloseable {
                 .setMaxLogFileSize(4 * MIB);
     }
 
-    ColumnFamilyOptions family(Family family) {
+    /** Opens whatever is left. */
+    DBOptions forWreck() {
+        return own(new DBOptions())
+                .setParanoidChecks(false)
+                .setWalRecoveryMode(WALRecoveryMode.SkipAnyCorruptedRecords)
+                .setSkipStatsUpdateOnDbOpen(true)
+                .setMaxOpenFiles(256);
+    }
+
+    /** In the order of {@link Family}, and then the default family. */
+    List<ColumnFamilyDescriptor> families() {
+        List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
+        for (Family family : Family.values()) {
+            byte[] name = family.name().toLowerCase(Locale.ROOT).getBytes(US_ASCII);
+            descriptors.add(new ColumnFamilyDescriptor(name, family(family)));
+        }
+        descriptors.add(new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, own(new ColumnFamilyOptions())));
+        return descriptors;
+    }
+
+    private ColumnFamilyOptions family(Family family) {
         BlockBasedTableConfig tables = new BlockBasedTableConfig()
                 .setBlockCache(blockCache)
                 .setBlockSize(16 * KIB)
