@@ -13,6 +13,8 @@ import quarry.message.ByteWriter;
 import quarry.store.Family;
 
 class ReclaimerTest {
+    private Witness witness;
+
     private static final int VALUES = 512;
     private static final int VALUE_BYTES = 32 * 1024;
 
@@ -22,8 +24,8 @@ class ReclaimerTest {
     @Test
     void spaceReturnsEvenWhenWhatIsDeletedLiesBetweenWhatIsKept(@TempDir Path path) throws Exception {
         try (DataFolder folder = DataFolder.claim(path);
-                Database opened = new Database(folder, Role.SINGLE_NODE);
-                Reclaimer running = new Reclaimer(opened, failure -> {
+                Database opened = (witness = Witness.open(folder, Role.SINGLE_NODE)).database();
+                Reclaimer running = new Reclaimer(witness, new Reserve(folder), failure -> {
                     throw failure;
                 })) {
             database = opened;
