@@ -25,7 +25,7 @@ class ReclaimerTest {
     void spaceReturnsEvenWhenWhatIsDeletedLiesBetweenWhatIsKept(@TempDir Path path) throws Exception {
         try (DataFolder folder = DataFolder.claim(path);
                 Database opened = (witness = Witness.open(folder, Role.SINGLE_NODE)).database();
-                Reclaimer running = new Reclaimer(witness, new Reserve(folder), failure -> {
+                Reclaimer running = new Reclaimer(witness, new Reserve(path), failure -> {
                     throw failure;
                 })) {
             database = opened;
