@@ -150,6 +150,8 @@ public final class Channel {
         session.flush();
         if (transaction != null) {
             transaction.rollBack();
+            // The protocol may keep a closed channel for as long as its client likes.
+            divertTo(null);
         }
         publisher.close();
         receiver.close();

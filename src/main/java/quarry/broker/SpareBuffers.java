@@ -14,9 +14,9 @@ public final class SpareBuffers {
         return roomBytes.get();
     }
 
-    /** Returns how much is kept from now on in place of {@code keptBytes}: all that is wanted, or nothing. */
+    /** Returns how much is kept from now on in place of {@code keptBytes}: what is wanted, or no more than before. */
     public int exchange(int keptBytes, int wantedBytes) {
-        int granted = wantedBytes <= keptBytes || wantedBytes - keptBytes <= roomBytes.get() ? wantedBytes : 0;
+        int granted = wantedBytes <= keptBytes || wantedBytes - keptBytes <= roomBytes.get() ? wantedBytes : keptBytes;
         if (granted != keptBytes) {
             roomBytes.addAndGet(keptBytes - granted);
         }

@@ -17,8 +17,10 @@ final class Footprint {
 
     private static final int MIN_READ_BYTES = 8 * 1024;
 
-    /** More than ordinary reads and turns make a buffer take. */
-    private static final int MAX_SPARE_BYTES = 1024 * 1024;
+    /** A buffer holds a read and the unfinished frame before it, with room to grow. */
+    private static final int BUFFER_PER_READ = 3;
+
+    private static final int MAX_SPARE_BYTES = BUFFER_PER_READ * ClientSocket.MAX_READ_BYTES;
 
     final Reservation incoming;
     final Reservation outgoing;
@@ -27,7 +29,6 @@ final class Footprint {
     private final ClientSocket socket;
     private int spareInputBytes;
     private int spareOutputBytes;
-    private int readBytes = ClientSocket.MAX_READ_BYTES;
     private long assembledBytes;
     private boolean ended;
 
@@ -39,7 +40,7 @@ final class Footprint {
     }
 
     int readBytes() {
-        return readBytes;
+        return Math.max(MIN_READ_BYTES, spareInputBytes / BUFFER_PER_READ);
     }
 
     void assemble(int changeBytes) {
@@ -50,28 +51,30 @@ final class Footprint {
         }
     }
 
+    /** Room is taken ahead of the next read, since many sockets may be read before any of them gets here again. */
     void afterRead(ReadBuffer input) {
-        boolean isMostlySpare = input.capacityBytes() > 2 * input.bufferedBytes();
-        spareInputBytes = keep(spareInputBytes, isMostlySpare ? input.capacityBytes() : 0);
-        if (isMostlySpare && spareInputBytes == 0 && input.capacityBytes() > FREE_BYTES) {
+        spareInputBytes = keep(spareInputBytes, input.capacityBytes(), 4L * input.capacityBytes());
+        boolean isMostlyEmpty = input.capacityBytes() > 2 * input.bufferedBytes();
+        if (isMostlyEmpty && input.capacityBytes() > Math.max(spareInputBytes, FREE_BYTES)) {
             input.shrink();
         }
-        long affordable = Math.max(MIN_READ_BYTES, spareInputBytes + spare.roomBytes() / 8);
-        readBytes = (int) Math.min(affordable, ClientSocket.MAX_READ_BYTES);
-        socket.limitReadsTo(readBytes);
-        reserve(incoming, assembledBytes + socket.gatheredBytes() + input.capacityBytes() - spareInputBytes);
+        socket.limitReadsTo(readBytes());
+        reserve(
+                incoming,
+                assembledBytes + socket.gatheredBytes() + Math.max(0, input.capacityBytes() - spareInputBytes));
     }
 
     void afterTurn(ByteWriter output) {
-        spareOutputBytes = keep(spareOutputBytes, output.array().length);
-        if (spareOutputBytes == 0 && output.array().length > FREE_BYTES) {
+        int capacity = output.array().length;
+        spareOutputBytes = keep(spareOutputBytes, capacity, capacity);
+        if (capacity > Math.max(spareOutputBytes, FREE_BYTES)) {
             output.shrink();
         }
     }
 
-    private int keep(int keptBytes, int wantedBytes) {
+    private int keep(int keptBytes, int capacity, long wantedBytes) {
         return spare.exchange(
-                keptBytes, ended || wantedBytes <= FREE_BYTES || wantedBytes > MAX_SPARE_BYTES ? 0 : wantedBytes);
+                keptBytes, ended || capacity <= FREE_BYTES ? 0 : (int) Math.min(wantedBytes, MAX_SPARE_BYTES));
     }
 
     void setUnsent(long bytes) {
@@ -84,8 +87,8 @@ final class Footprint {
 
     void end() {
         ended = true;
-        spareInputBytes = keep(spareInputBytes, 0);
-        spareOutputBytes = keep(spareOutputBytes, 0);
+        spareInputBytes = spare.exchange(spareInputBytes, 0);
+        spareOutputBytes = spare.exchange(spareOutputBytes, 0);
         incoming.resize(0);
         outgoing.resize(0);
     }

@@ -102,6 +102,7 @@ public final class LooseEnds {
             }
         });
         if (users.isEmpty()) {
+            existingVhost(Schema.DEFAULT_VHOST);
             catalog.delete(Kind.HAD_USER.key());
             report.accept("no user is left, so the next start creates QUARRY_DEFAULT_USER");
         }

@@ -35,8 +35,7 @@ import org.junit.jupiter.api.condition.OS;
 @QuarryOnly
 @EnabledOnOs(OS.LINUX)
 class ClusterFaultIT {
-    private static final Duration LENGTH =
-            Duration.ofMinutes(Integer.getInteger("minutes", "long".equals(System.getProperty("trials")) ? 30 : 0));
+    private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("minutes", Trials.size(0, 30)));
 
     /** Long enough, at times, for the others to give a node up. */
     private static final int MAX_OUTAGE_MILLIS = 7_000;

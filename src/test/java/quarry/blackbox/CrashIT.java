@@ -29,7 +29,7 @@ import quarry.blackbox.LedgerConsumer.Habit;
 @BlackBox
 @QuarryOnly
 class CrashIT {
-    private static final int KILLS = "long".equals(System.getProperty("trials")) ? 100 : 20;
+    private static final int KILLS = Trials.size(20, 100);
     private static final int MAX_LOAD_MILLIS = 1_000;
 
     private static final String UNREAD = "unread";

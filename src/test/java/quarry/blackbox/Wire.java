@@ -18,6 +18,7 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -157,6 +158,12 @@ final class Wire implements AutoCloseable {
             // A socket that is closed with input unread ends in a reset.
         }
         return rest.toByteArray();
+    }
+
+    /** Reads whatever comes, until the socket is closed. */
+    void discardInput() throws IOException {
+        socket.setSoTimeout(0);
+        in.transferTo(OutputStream.nullOutputStream());
     }
 
     /** Drops the socket without a word, like a client that crashed. */
