@@ -1,7 +1,7 @@
 package quarry.amqp;
 
 import quarry.broker.Broker;
-import quarry.broker.Loop;
+import quarry.broker.loop.Loop;
 import quarry.net.ClientSocket;
 import quarry.protocol.Conversation;
 import quarry.protocol.Protocol;

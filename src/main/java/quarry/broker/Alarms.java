@@ -60,19 +60,19 @@ public final class Alarms {
     }
 
     /** A message may go to a queue on any node, so an alarm on one blocks the publishers of all. */
-    synchronized void setElsewhere(Set<Resource> resources) {
+    public synchronized void setElsewhere(Set<Resource> resources) {
         if (!resources.equals(elsewhere)) {
             elsewhere = resources;
             describe();
         }
     }
 
-    synchronized Set<Resource> raisedHere() {
+    public synchronized Set<Resource> raisedHere() {
         return Set.copyOf(raised);
     }
 
     /** Lets blocked publishers ask again, unless an alarm would only block them anew. */
-    void wakePublishers() {
+    public void wakePublishers() {
         if (reason == null) {
             sessions.forEach(ofLoop -> ofLoop.loop.execute(ofLoop::alarmsCleared));
         }

@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import quarry.broker.loop.Loop;
 import quarry.queue.TransactionPart;
 import quarry.store.Batch;
 import quarry.topology.Catalog;

@@ -3,14 +3,15 @@ package quarry.broker;
 import io.vertx.core.Future;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.queue.TransactionPart;
 import quarry.topology.Change;
 import quarry.topology.Change.Effect;
 import quarry.topology.DeclaredQueue;
 import quarry.topology.Limits;
 
-/** All that differs between a node that runs {@link Alone} and a {@link Member} of a cluster. For any thread. */
-interface Arrangement {
+/** All that differs between a node that runs {@link Alone} and a member of a cluster. For any thread. */
+public interface Arrangement {
     /** Completes when the node is ready for sessions. */
     Future<Void> start(Change setUp);
 

@@ -12,6 +12,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.message.BrokerException;
 import quarry.plugin.AuthenticationBackend;
 import quarry.plugin.AuthenticationBackend.ExternalUser;

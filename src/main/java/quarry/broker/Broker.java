@@ -5,13 +5,17 @@ import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loops;
+import quarry.broker.memory.ClientMemory;
+import quarry.broker.memory.Lobby;
+import quarry.broker.memory.SpareBuffers;
 import quarry.broker.report.ClientInfo;
 import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;
 import quarry.broker.report.NodeReport;
 import quarry.broker.report.Reading;
-import quarry.cluster.Cluster;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.store.Store;
@@ -34,23 +38,12 @@ public final class Broker {
 
     /** Completes when the broker is ready for sessions. No message is read for that, however many there are. */
     public static Future<Broker> start(Vertx vertx, Store store, BrokerSettings settings) {
-        return start(new Node(settings.nodeName(), new Loops(vertx), store, settings, Alone::new), settings);
+        return start(vertx, store, settings, Alone::new);
     }
 
-    /** Completes when the node has joined its cluster, which takes a majority of it. */
     public static Future<Broker> start(
-            Vertx vertx, Store store, BrokerSettings settings, Cluster cluster, QueuePlacement placement) {
-        return start(
-                new Node(
-                        settings.nodeName(),
-                        new Loops(vertx),
-                        store,
-                        settings,
-                        node -> new Member(node, cluster, placement)),
-                settings);
-    }
-
-    private static Future<Broker> start(Node node, BrokerSettings settings) {
+            Vertx vertx, Store store, BrokerSettings settings, Function<Node, Arrangement> arranger) {
+        Node node = new Node(settings.nodeName(), new Loops(vertx), store, settings, arranger);
         String name = settings.defaultUser();
         User user = name == null
                 ? null
@@ -61,11 +54,8 @@ public final class Broker {
                 .map(started -> new Broker(node));
     }
 
-    /** Nothing for a single node. */
-    public Optional<ClusterControl> cluster() {
-        return node.arrangement instanceof Member member
-                ? Optional.of(new ClusterControl(node, member))
-                : Optional.empty();
+    public Arrangement arrangement() {
+        return node.arrangement;
     }
 
     /** Why the node takes no new clients, if it does not. */
@@ -169,7 +159,7 @@ public final class Broker {
     /** This node's. For any thread. */
     public long total(Metric metric) {
         return node.loops.all().stream()
-                .mapToLong(loop -> loop.counters.get(metric))
+                .mapToLong(loop -> node.metersOf(loop).counters.get(metric))
                 .sum();
     }
 

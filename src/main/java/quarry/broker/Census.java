@@ -4,13 +4,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import quarry.broker.member.Presence;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.topology.Limit;
 import quarry.topology.Limits;
 
 /** Counts what vhosts and users have limits on. For any thread. */
-final class Census {
+public final class Census {
     private final Node node;
     private final Map<Limits.Setting, Long> here = new HashMap<>();
 
@@ -30,7 +31,7 @@ final class Census {
     }
 
     /** This node's counts of what has a limit. */
-    synchronized List<Presence.Count> limited() {
+    public synchronized List<Presence.Count> limited() {
         return node.schema().limits().all().keySet().stream()
                 .filter(here::containsKey)
                 .map(setting -> new Presence.Count(setting, here.getOrDefault(setting, 0L)))

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Timer;
 import quarry.queue.CommitNeed;
 import quarry.store.Batch;
 import quarry.store.Store;

@@ -1,6 +1,7 @@
 package quarry.broker;
 
 import java.util.function.LongConsumer;
+import quarry.broker.loop.Timer;
 
 /** Finds a delivery that a channel has held for longer than its queue allows. */
 final class ConsumerTimeout {

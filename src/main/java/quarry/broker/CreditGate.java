@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Timer;
 import quarry.queue.QueueStatus;
 
 /**

@@ -3,6 +3,7 @@ package quarry.broker;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
+import quarry.broker.loop.Loop;
 import quarry.broker.report.Metric;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;

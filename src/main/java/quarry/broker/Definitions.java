@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.message.LogText;
 import quarry.routing.ExchangeTypes;
 import quarry.store.Batch;
@@ -26,10 +27,10 @@ import quarry.topology.Origin;
 import quarry.topology.Schema;
 
 /** Applies changes to the definitions, all on one loop, and gathers what follows from them until the caller takes it. */
-final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
+public final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
     private static final Logger LOG = Logger.getLogger(Definitions.class);
 
-    final Loop loop;
+    public final Loop loop;
 
     private final Node node;
     private final ExchangeTypes types;
@@ -55,22 +56,22 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
     }
 
     /** For any thread. Whether the queue has been declared here, so that it is deleted if it is not found now. */
-    boolean hasHeardOf(long queueId) {
+    public boolean hasHeardOf(long queueId) {
         return queueId < nextQueueId;
     }
 
     /** For any thread. */
     @Nullable
-    DeclaredQueue<QueueHandle> findQueue(long id) {
+    public DeclaredQueue<QueueHandle> findQueue(long id) {
         return queues.get(id);
     }
 
-    Collection<DeclaredQueue<QueueHandle>> queues() {
+    public Collection<DeclaredQueue<QueueHandle>> queues() {
         return queues.values();
     }
 
     /** Reads the definitions from the store, in place of any earlier ones. No change may be applied meanwhile. */
-    Future<Void> load(Catalog.Keeping keeping) {
+    public Future<Void> load(Catalog.Keeping keeping) {
         return Tenure.read(node.store, reader -> {
                     schema.vhosts().forEach(this::close);
                     Map<Long, DeclaredQueue<QueueHandle>> before = Map.copyOf(queues);
@@ -86,7 +87,7 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
     }
 
     /** Without an actor, the change is another node's, which announces it. */
-    Effect apply(Change change, Origin origin, @Nullable String byUser) {
+    public Effect apply(Change change, Origin origin, @Nullable String byUser) {
         actor = byUser;
         Effect effect = schema.apply(change, origin);
         nextQueueId = schema.catalog().nextQueueId();
@@ -94,14 +95,14 @@ final class Definitions implements Catalog.Journal, Lifecycle<QueueHandle> {
         return effect;
     }
 
-    Batch takeBatch() {
+    public Batch takeBatch() {
         Batch batch = new Batch();
         unwritten.drainTo(batch);
         return batch;
     }
 
     /** What to do, on this loop, once the changes so far are safe. Its result says that open connections go by them. */
-    Supplier<Future<Void>> takeEnforcement() {
+    public Supplier<Future<Void>> takeEnforcement() {
         List<Runnable> taken = List.copyOf(consequences);
         boolean reviews = accessChanged;
         consequences.clear();

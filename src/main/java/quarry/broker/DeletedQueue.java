@@ -2,6 +2,7 @@ package quarry.broker;
 
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.queue.Publication;

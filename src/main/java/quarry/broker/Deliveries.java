@@ -4,22 +4,22 @@ import java.util.Arrays;
 import quarry.message.Message;
 
 /** What a queue sends to one consumer in one turn. The queue fills it and then gives it up. */
-final class Deliveries {
+public final class Deliveries {
     final long epoch;
-    Message[] messages;
-    long[] positions;
-    boolean[] redelivered;
-    int size;
+    public Message[] messages;
+    public long[] positions;
+    public boolean[] redelivered;
+    public int size;
     int redeliveredCount;
 
-    Deliveries(long epoch, int expectedSize) {
+    public Deliveries(long epoch, int expectedSize) {
         this.epoch = epoch;
         messages = new Message[expectedSize];
         positions = new long[expectedSize];
         redelivered = new boolean[expectedSize];
     }
 
-    void add(long position, Message message, boolean again) {
+    public void add(long position, Message message, boolean again) {
         if (size == messages.length) {
             messages = Arrays.copyOf(messages, size * 2);
             positions = Arrays.copyOf(positions, size * 2);

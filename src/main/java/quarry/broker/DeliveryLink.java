@@ -1,6 +1,7 @@
 package quarry.broker;
 
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.broker.report.Metric;
 import quarry.message.Message;
 import quarry.queue.Subscriber;

@@ -7,6 +7,8 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Timer;
 import quarry.broker.report.ClientInfo;
 import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;

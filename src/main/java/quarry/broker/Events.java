@@ -2,6 +2,7 @@ package quarry.broker;
 
 import java.util.ArrayList;
 import java.util.List;
+import quarry.broker.loop.Loop;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
 import quarry.message.ShortString;

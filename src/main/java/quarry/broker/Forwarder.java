@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Timer;
 import quarry.broker.report.Metric;
 import quarry.message.BrokerException;
 import quarry.message.Delay;

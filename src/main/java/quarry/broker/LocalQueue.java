@@ -4,13 +4,14 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.queue.Publication;
 import quarry.queue.Settlement;
 import quarry.queue.TransactionPart;
 import quarry.store.Batch;
 
 /** The way to a queue on this node: a task for its loop. */
-final class LocalQueue implements QueueHandle {
+public final class LocalQueue implements QueueHandle {
     final QueueHost host;
 
     LocalQueue(QueueHost host) {

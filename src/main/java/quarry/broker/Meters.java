@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.broker.report.ClientInfo;
 import quarry.broker.report.History;
 import quarry.broker.report.Metric;
@@ -15,7 +16,7 @@ import quarry.broker.report.Reading;
 import quarry.broker.report.Reading.Clients;
 import quarry.meter.Histogram;
 
-/** What one loop measures for the metrics alone, and how it takes its part of a {@link Reading}. */
+/** What one loop counts and measures, and how it takes its part of a {@link Reading}. */
 final class Meters {
     /** Often enough to notice a stall of a second, and too seldom to cost an idle node anything. */
     private static final long LAG_PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -25,6 +26,8 @@ final class Meters {
         final Counters counters = new Counters(null, Counters.Retention.RATE);
         final Histogram messageSizes = Histogram.ofBytes();
     }
+
+    final Counters counters = new Counters(null, Counters.Retention.LONG);
 
     private final Loop loop;
     private final Map<String, OfProtocol> protocols = new HashMap<>();
@@ -42,9 +45,15 @@ final class Meters {
         return protocols.computeIfAbsent(name, unused -> new OfProtocol());
     }
 
+    /** For the loop's own thread. */
+    void start() {
+        new Sampler(loop, counters::sample);
+        probeLag();
+    }
+
     /** Goes on until the loop stops. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    void probeLag() {
+    private void probeLag() {
         long dueNanos = System.nanoTime() + LAG_PROBE_NANOS;
         loop.schedule(LAG_PROBE_NANOS, TimeUnit.NANOSECONDS, () -> {
             lag.record(System.nanoTime() - dueNanos);
@@ -54,7 +63,7 @@ final class Meters {
 
     /** For any thread. It asks no other node. */
     static Future<Reading> readAll(Node node) {
-        return node.loops.collect(loop -> loop.meters.read(node)).map(parts -> {
+        return node.loops.collect(loop -> node.metersOf(loop).read(node)).map(parts -> {
             Map<String, Reading.OfProtocol> protocols = new HashMap<>();
             parts.forEach(part ->
                     part.protocols().forEach((name, one) -> protocols.merge(name, one, Reading.OfProtocol::plus)));
@@ -79,8 +88,7 @@ final class Meters {
                 name,
                 new Reading.OfProtocol(
                         one.counters.current(), one.messageSizes.copy(), clients.getOrDefault(one, Clients.NONE))));
-        History totals =
-                new History(History.NONE.samples(), loop.counters.current().at(loop.nowMillis()));
+        History totals = new History(History.NONE.samples(), counters.current().at(loop.nowMillis()));
         return new Reading(node.report(totals), byName, queues, lag.copy());
     }
 

@@ -6,6 +6,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Loops;
+import quarry.broker.memory.Capacity;
+import quarry.broker.memory.ClientMemory;
+import quarry.broker.memory.HeapShares;
+import quarry.broker.memory.Lobby;
+import quarry.broker.memory.SpareBuffers;
 import quarry.broker.report.History;
 import quarry.broker.report.NodeReport;
 import quarry.message.BrokerException;
@@ -18,33 +25,34 @@ import quarry.topology.Change.Effect;
 import quarry.topology.Schema;
 
 /** What all vhosts of this broker share. */
-final class Node {
+public final class Node {
     /** Who makes the changes that nobody asked for, such as the deletion of an expired queue. */
-    static final String INTERNAL_USER = "quarry";
+    public static final String INTERNAL_USER = "quarry";
 
-    final String name;
-    final Loops loops;
-    final Store store;
+    public final String name;
+    public final Loops loops;
+    public final Store store;
     final Plugins plugins;
-    final VirtualHosts vhosts = new VirtualHosts(this);
+    public final VirtualHosts vhosts = new VirtualHosts(this);
     final Events events = new Events(this);
-    final Census census = new Census(this);
+    public final Census census = new Census(this);
     final HeapShares heap = HeapShares.ofThisProcess();
     final ClientMemory clientMemory = new ClientMemory(heap.forClients());
     final SpareBuffers spareBuffers = new SpareBuffers(heap.forSpareBuffers());
     final Lobby lobby = new Lobby(heap.forStrangers());
-    final Capacity capacity =
+    public final Capacity capacity =
             new Capacity(heap.forObjects(), () -> schema().catalog().memoryBytes());
     final List<NodeReport.Port> ports = new CopyOnWriteArrayList<>();
-    final Definitions definitions;
+    public final Definitions definitions;
     final Departures departures;
     final long retainedMemoryBytes;
-    final Alarms alarms;
+    public final Alarms alarms;
     final Arrangement arrangement;
 
     private final long startedAtMillis = SteadyClock.millis();
     private final List<MemoryBudget> budgets;
     private final List<Sessions> sessions;
+    private final List<Meters> meters;
 
     Node(String name, Loops loops, Store store, BrokerSettings settings, Function<Node, Arrangement> arranger) {
         List<Loop> all = loops.all();
@@ -58,16 +66,16 @@ final class Node {
                 .toList();
         this.sessions =
                 all.stream().map(loop -> new Sessions(loop, all.size(), heap)).toList();
+        this.meters = all.stream().map(Meters::new).toList();
         this.alarms = new Alarms(sessions, events);
         this.definitions = new Definitions(this);
         this.departures = new Departures(this);
         this.retainedMemoryBytes = settings.retainedMemoryBytes();
         this.arrangement = arranger.apply(this);
-        all.forEach(loop -> loop.execute(() -> new Sampler(loop, loop.counters::sample)));
-        all.forEach(loop -> loop.execute(loop.meters::probeLag));
+        all.forEach(loop -> loop.execute(metersOf(loop)::start));
     }
 
-    Schema<QueueHandle> schema() {
+    public Schema<QueueHandle> schema() {
         return definitions.schema();
     }
 
@@ -75,12 +83,16 @@ final class Node {
         return budgets.get(loop.index());
     }
 
+    Meters metersOf(Loop loop) {
+        return meters.get(loop.index());
+    }
+
     Sessions sessionsOf(Loop loop) {
         return sessions.get(loop.index());
     }
 
     /** For any thread. */
-    Future<Effect> change(Change change, String actor) {
+    public Future<Effect> change(Change change, String actor) {
         Loop loop = loops.currentOrFirst();
         return loop.call(() -> change(loop, change, actor));
     }
@@ -107,7 +119,7 @@ final class Node {
         return forEachSession(vhosts.select(null), Session::reviewAccess);
     }
 
-    Future<Void> evictAll(Stream<VirtualHost> from, String reason) {
+    public Future<Void> evictAll(Stream<VirtualHost> from, String reason) {
         return forEachSession(from, session -> session.evict(new BrokerException(ReplyCode.CONNECTION_FORCED, reason)));
     }
 

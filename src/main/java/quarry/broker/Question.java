@@ -22,7 +22,7 @@ import quarry.topology.DeclaredQueue;
 import quarry.topology.DeleteCondition;
 
 /** Something to ask of a queue, as plain data that can be sent to another node. It sees the publications before it. */
-sealed interface Question<T> {
+public sealed interface Question<T> {
     /** Runs on the queue's loop. It may throw a {@code BrokerException}. */
     void putTo(QueueHost queue, Promise<T> answer);
 
@@ -69,7 +69,7 @@ sealed interface Question<T> {
     record Close(Set<DeleteCondition> conditions, String actor) implements Question<Long> {
         @Override
         public void putTo(QueueHost queue, Promise<Long> answer) {
-            queue.closeIf(conditions, actor).onComplete(answer);
+            queue.deletion.startIf(conditions, actor).onComplete(answer);
         }
     }
 
@@ -154,7 +154,7 @@ sealed interface Question<T> {
         /** This node may be a moment behind the asking one with a declaration. */
         private static final long UNKNOWN_QUEUE_MILLIS = 2;
 
-        static Commit of(Map<DeclaredQueue<QueueHandle>, TransactionPart> parts) {
+        public static Commit of(Map<DeclaredQueue<QueueHandle>, TransactionPart> parts) {
             Map<Long, TransactionPart> byId = new LinkedHashMap<>();
             parts.forEach((queue, part) -> byId.put(queue.identity().id(), part));
             return new Commit(byId, false);

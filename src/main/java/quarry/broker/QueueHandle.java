@@ -1,6 +1,7 @@
 package quarry.broker;
 
 import io.vertx.core.Future;
+import quarry.broker.loop.Loop;
 import quarry.queue.Publication;
 import quarry.queue.Settlement;
 import quarry.queue.Subscriber;
@@ -11,7 +12,7 @@ import quarry.queue.Subscriber;
  *
  * <p>Once the queue is deleted, questions fail with {@code NOT_FOUND} and other commands do nothing.
  */
-interface QueueHandle {
+public interface QueueHandle {
     /** What a consumer's side tells its queue, each with a number. Links carry the ordinal. */
     enum Signal {
         /** This many bytes of deliveries have gone on to the socket. */

@@ -1,18 +1,17 @@
 package quarry.broker;
 
-import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Timer;
 import quarry.broker.report.Metric;
 import quarry.broker.report.QueueReport;
 import quarry.message.BrokerException;
@@ -33,17 +32,11 @@ import quarry.queue.TransactionPart;
 import quarry.store.Batch;
 import quarry.store.StoreException;
 import quarry.store.StoreReader;
-import quarry.topology.Change;
 import quarry.topology.DeclaredQueue;
-import quarry.topology.DeleteCondition;
-import quarry.topology.Lifetime;
 
 /** Runs one queue on its loop: gives it the time, advances it once per batch of commands, and carries out its effects. */
 final class QueueHost implements Effects {
     private static final Logger LOG = Logger.getLogger(QueueHost.class);
-
-    /** How long a queue that would go with its last consumer waits for one that was only cut off. */
-    private static final long SPARE_MILLIS = 10_000;
 
     private final Tenure tenure;
     private final Shard shard;
@@ -57,7 +50,7 @@ final class QueueHost implements Effects {
     private final Timer timer;
     private final Long2ObjectMap<DeliveryLink> links = new Long2ObjectOpenHashMap<>(0);
     private final List<DeliveryLink> linksToFlush = new ArrayList<>(0);
-    private final Set<Runnable> waitingForErasure = new LinkedHashSet<>(0);
+    final QueueDeletion deletion = new QueueDeletion(this);
     private @Nullable Forwarder forwarder;
     private long timerMillis = QueueCore.NEVER;
     private boolean advancePlanned;
@@ -68,10 +61,8 @@ final class QueueHost implements Effects {
     /** Commands wait here until the queue is recovered, or if it is new, until its definition has gone to the store. */
     private @Nullable List<Runnable> early = new ArrayList<>(0);
 
-    private long sparedUntilMillis;
     private boolean halted;
     private boolean closed;
-    private boolean erased;
 
     /** Any thread may create it, and recover its core, before it is started. */
     QueueHost(Tenure tenure, Shard shard, DeclaredQueue<QueueHandle> declared) {
@@ -104,7 +95,7 @@ final class QueueHost implements Effects {
         run(() -> {
             replaying = false;
             if (core.isDoomed()) {
-                deleteItself(Node.INTERNAL_USER);
+                deletion.start(Node.INTERNAL_USER);
             }
         });
     }
@@ -215,7 +206,7 @@ final class QueueHost implements Effects {
 
     <T extends @Nullable Object> void answer(Promise<T> answer, Runnable question) {
         if (closed) {
-            whenErased(() -> answer.fail(gone()));
+            deletion.whenDone(() -> answer.fail(gone()));
             return;
         }
         run(() -> {
@@ -227,25 +218,16 @@ final class QueueHost implements Effects {
         });
     }
 
-    /** A deletion that a crash could still undo must not be what confirms a message or answers a question. */
-    private void whenErased(Runnable answer) {
-        if (erased) {
-            answer.run();
-        } else {
-            waitingForErasure.add(answer);
-        }
-    }
-
     void apply(TransactionPart part, Batch alongside, boolean repeated, Promise<Void> answer) {
         Runnable refuse = () -> answer.tryFail(gone());
-        whenErased(refuse);
+        deletion.whenDone(refuse);
         counters().add(Metric.RECEIVED, part.messages().size());
         if (!part.isByPosition()) {
             part.settlements().forEach(this::countSettled);
         }
         run(() -> core.apply(part, alongside, repeated, () -> {
             if (!closed) {
-                waitingForErasure.remove(refuse);
+                deletion.forget(refuse);
                 answer.complete();
             }
         }));
@@ -275,7 +257,7 @@ final class QueueHost implements Effects {
         linger.noteSender(sender.id());
         counters().add(Metric.RECEIVED, publication.size());
         if (closed) {
-            whenErased(publication::answer);
+            deletion.whenDone(publication::answer);
         } else {
             run(() -> core.publish(publication));
         }
@@ -290,15 +272,14 @@ final class QueueHost implements Effects {
 
     void unsubscribe(long id, QueueHandle.Parting parting) {
         if (parting == QueueHandle.Parting.CUT_OFF) {
-            sparedUntilMillis = loop.nowMillis() + SPARE_MILLIS;
-            loop.after(SPARE_MILLIS + 1).onSuccess(over -> run(() -> {}));
+            deletion.spareForAWhile();
         }
         core.unsubscribe(id);
         DeliveryLink link = links.remove(id);
         if (link != null) {
             link.flush();
         }
-        deleteItselfIfUnused();
+        deletion.startIfUnused();
     }
 
     /** The counts once the commands so far have had their effect. */
@@ -319,7 +300,7 @@ final class QueueHost implements Effects {
         if (!replaying) {
             core.advance();
             flushEffects();
-            deleteItselfIfUnused();
+            deletion.startIfUnused();
         }
         if (!closed) {
             gauges.update(core.status(), core.memoryBytes());
@@ -422,59 +403,9 @@ final class QueueHost implements Effects {
         return halted;
     }
 
-    Future<Long> closeIf(Set<DeleteCondition> conditions, String actor) {
-        QueueStatus status = currentStatus();
-        long messages = status.ready() + status.postponed();
-        if (conditions.contains(DeleteCondition.IF_EMPTY) && messages + strandedCount() > 0) {
-            throw BrokerException.preconditionFailed(declared + " not empty");
-        }
-        if (conditions.contains(DeleteCondition.IF_UNUSED) && status.consumers() > 0) {
-            throw BrokerException.preconditionFailed(declared + " in use");
-        }
-        return deleteItself(actor).map(messages);
-    }
-
     /** The messages that should leave for an exchange and would go with the queue instead. */
-    private long strandedCount() {
+    long strandedCount() {
         return core.countNotYetForwarded() + (forwarder == null ? 0 : forwarder.keptCount());
-    }
-
-    private void deleteItselfIfUnused() {
-        boolean abandoned = declared.definition().lifetime() == Lifetime.AUTO_DELETE
-                && core.isAbandoned()
-                && loop.nowMillis() >= sparedUntilMillis;
-        if (!halted && (abandoned || core.hasExpired())) {
-            deleteItself(Node.INTERNAL_USER);
-        }
-    }
-
-    /**
-     * In a cluster, the queue's own group decides first. A leader that was replaced without knowing it would otherwise
-     * delete what the next one has stored, and so would a request that arrives after the failover.
-     */
-    private Future<Void> deleteItself(String actor) {
-        close();
-        Promise<Void> decided = Promise.promise();
-        if (tenure.scope.isReplicated()) {
-            Batch mark = new Batch();
-            core.doom(mark);
-            tenure.store.write(mark, () -> loop.execute(decided::complete));
-        } else {
-            decided.complete();
-        }
-        return decided.future().onSuccess(done -> askForDeletion(actor));
-    }
-
-    /** Others wait for a closed queue to be erased, so it asks until it is. */
-    private void askForDeletion(String actor) {
-        shard.node
-                .arrangement
-                .change(loop, new Change.DeleteQueue(declared), actor)
-                .onFailure(noMajority -> {
-                    if (!tenure.isFrozen()) {
-                        askForDeletion(actor);
-                    }
-                });
     }
 
     /** Its tenure is over. Whoever waits for it will turn to the next. */
@@ -491,7 +422,7 @@ final class QueueHost implements Effects {
         }
     }
 
-    private void close() {
+    void close() {
         closed = true;
         committer.remove(this);
         timer.cancel();
@@ -506,9 +437,7 @@ final class QueueHost implements Effects {
             core.erase(batch);
             flushEffects();
         });
-        erased = true;
-        waitingForErasure.forEach(Runnable::run);
-        waitingForErasure.clear();
+        deletion.done();
         long stranded = strandedCount();
         if (stranded > 0 && declared.settings().type() != QueueType.DELAY) {
             count(Metric.DEAD_LETTERS_DROPPED, stranded);

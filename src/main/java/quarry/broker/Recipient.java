@@ -1,7 +1,7 @@
 package quarry.broker;
 
 /** A consumer as a queue reaches it. Calls arrive on the consumer's loop, in the order in which the queue made them. */
-interface Recipient {
+public interface Recipient {
     void receive(Deliveries deliveries);
 
     void slotsWanted(int wanted);

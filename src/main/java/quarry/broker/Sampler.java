@@ -1,6 +1,8 @@
 package quarry.broker;
 
 import java.util.function.LongConsumer;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Timer;
 import quarry.broker.report.History;
 
 /** Ticks at each multiple of the sampling interval, so that the samples of all loops and nodes can be added up. */

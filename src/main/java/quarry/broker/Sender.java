@@ -1,7 +1,7 @@
 package quarry.broker;
 
 /** Hears what becomes of a publication. Both calls come once, in this order, on the sender's loop. */
-interface Sender {
+public interface Sender {
     /** The same for all publications from one channel or queue. */
     long id();
 

@@ -11,6 +11,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
+import quarry.broker.memory.Capacity;
+import quarry.broker.memory.ClientMemory;
 import quarry.broker.report.ClientInfo;
 import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Metric;
@@ -86,7 +89,7 @@ public final class Session {
                 sessions.nextId());
         this.account = node.capacity.new Account();
         this.credit = new PublishCredit(node, sessions, listener);
-        this.protocol = loop.meters.protocolOf(client);
+        this.protocol = node.metersOf(loop).protocolOf(client);
         this.declarations = new Declarations(this);
         this.openedAtMillis = loop.nowMillis();
         if (client != null) {

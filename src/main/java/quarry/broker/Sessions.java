@@ -6,6 +6,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import quarry.broker.loop.Loop;
+import quarry.broker.memory.HeapShares;
 import quarry.queue.Subscriber;
 
 /** What the sessions of one loop share. */

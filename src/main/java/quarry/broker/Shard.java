@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import quarry.broker.loop.Loop;
 import quarry.message.Message;
 import quarry.message.ShortString;
 import quarry.topology.Change;
@@ -37,7 +38,7 @@ final class Shard {
         this.loop = loop;
         this.directory = directory;
         this.routing = new Routing<>(directory);
-        this.counters = new Counters(loop.counters, Counters.Retention.LONG);
+        this.counters = new Counters(node.metersOf(loop).counters, Counters.Retention.LONG);
         this.announcer = new Announcer(this);
         this.taps = new Taps(loop);
     }

@@ -3,6 +3,7 @@ package quarry.broker;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.QueueHandle.Signal;
+import quarry.broker.memory.Capacity;
 import quarry.broker.report.ConsumerReport;
 import quarry.message.FieldTable;
 import quarry.message.ShortString;

@@ -26,7 +26,7 @@ import quarry.topology.DeclaredQueue;
  * @param closeReason if it is given, the connections that are found are closed
  * @param trace the one that the subject {@code TRACE} is about
  */
-record Survey(
+public record Survey(
         Subject subject,
         @Nullable String vhost,
         @Nullable String name,
@@ -47,7 +47,7 @@ record Survey(
     /** The counts of a vhost, whose name is then empty, or of an exchange. */
     record Counted(String vhost, String name, History history) {}
 
-    record Findings(
+    public record Findings(
             List<NodeReport> nodes,
             List<Counted> counted,
             List<QueueReport> queues,
@@ -55,7 +55,7 @@ record Survey(
             List<ChannelReport> channels,
             List<ConsumerReport> consumers,
             List<Trace.Catch> catches) {
-        static Findings none() {
+        public static Findings none() {
             return new Findings(
                     new ArrayList<>(),
                     new ArrayList<>(),
@@ -66,7 +66,7 @@ record Survey(
                     new ArrayList<>());
         }
 
-        static Findings merge(List<Findings> parts) {
+        public static Findings merge(List<Findings> parts) {
             Findings all = none();
             for (Findings part : parts) {
                 all.nodes.addAll(part.nodes);
@@ -86,10 +86,10 @@ record Survey(
     }
 
     /** For any thread. */
-    Future<Findings> askHere(Node node) {
+    public Future<Findings> askHere(Node node) {
         if (subject == Subject.NODES) {
             return node.loops
-                    .collect(loop -> loop.counters.history(loop.nowMillis()))
+                    .collect(loop -> node.metersOf(loop).counters.history(loop.nowMillis()))
                     .map(histories -> {
                         Findings found = Findings.none();
                         found.nodes.add(node.report(History.sum(histories)));

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
 import quarry.broker.report.ConnectionReport;
 import quarry.broker.report.Trace;
 import quarry.message.Message;

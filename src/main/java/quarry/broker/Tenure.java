@@ -12,6 +12,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Timer;
 import quarry.queue.QueueCore;
 import quarry.queue.QueueIdentity;
 import quarry.store.Batch;
@@ -28,17 +30,17 @@ import quarry.topology.Placement;
  * One run of some queues on one store: all of a single node's, or in a cluster those of a group while this node leads it.
  * So a failover is the same recovery as a restart.
  */
-final class Tenure {
+public final class Tenure {
     /** A dead letter needs three: to reach its target, for the target's write, and for its source's. */
     private static final int DRAIN_ROUNDS = 3;
 
     private static final long TOMBSTONE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** The groups whose queues it runs. A single node has more than one after a cluster's backup was restored. */
-    record Scope(int firstGroup, int lastGroup, boolean isReplicated) {
+    public record Scope(int firstGroup, int lastGroup, boolean isReplicated) {
         static final Scope EVERYTHING = new Scope(Keys.FIRST_DATA_GROUP, Placement.UNREPLICATED, false);
 
-        static Scope of(int group) {
+        public static Scope of(int group) {
             return new Scope(group, group, group != Placement.UNREPLICATED);
         }
 
@@ -46,21 +48,21 @@ final class Tenure {
             return group >= firstGroup && group <= lastGroup;
         }
 
-        byte[] firstKey() {
+        public byte[] firstKey() {
             return Keys.inGroup(firstGroup).finish();
         }
 
-        byte[] endKey() {
+        public byte[] endKey() {
             return Keys.inGroup(lastGroup + 1).finish();
         }
     }
 
     /** Tells this run from all others. */
-    final long epoch = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+    public final long epoch = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
 
     final Store store;
-    final Scope scope;
-    final TransactionLog transactions;
+    public final Scope scope;
+    public final TransactionLog transactions;
 
     private final Node node;
     private final Loop loop;
@@ -74,7 +76,7 @@ final class Tenure {
     private final List<QueueHost> opened = new ArrayList<>();
     private final List<Catalog.Tombstone> erased = new ArrayList<>();
 
-    Tenure(Node node, Store store, Scope scope) {
+    public Tenure(Node node, Store store, Scope scope) {
         this.node = node;
         this.loop = node.definitions.loop;
         this.store = store;
@@ -103,7 +105,7 @@ final class Tenure {
     }
 
     /** The queue takes commands, but does nothing until it is started or recovered. */
-    LocalQueue open(DeclaredQueue<QueueHandle> queue) {
+    public LocalQueue open(DeclaredQueue<QueueHandle> queue) {
         QueueHost host = new QueueHost(this, node.vhosts.of(queue).shardFor(queue), queue);
         LocalQueue handle = new LocalQueue(host);
         opened.add(host);
@@ -111,13 +113,13 @@ final class Tenure {
         return handle;
     }
 
-    void startOpened() {
+    public void startOpened() {
         opened.forEach(queue -> loop.send(queue.loop(), queue::startNew));
         opened.clear();
     }
 
     /** Starts the queues that were opened from where the store left them. No message is read for that. */
-    Future<Void> recover() {
+    public Future<Void> recover() {
         List<QueueHost> hosts = List.copyOf(opened);
         opened.clear();
         eraseDeletedQueues();
@@ -169,33 +171,33 @@ final class Tenure {
 
     /** For any thread. */
     @Nullable
-    LocalQueue find(long queueId) {
+    public LocalQueue find(long queueId) {
         return queues.get(queueId);
     }
 
     /** For any thread, and a queue of this tenure's scope that the definitions have heard of. */
-    QueueHandle handleOf(long queueId) {
+    public QueueHandle handleOf(long queueId) {
         return Objects.requireNonNullElse(find(queueId), deleted);
     }
 
     // The end. For any thread.
 
     /** Queues stop delivering, and none deletes itself. */
-    Future<Void> halt() {
+    public Future<Void> halt() {
         return onEachLoop(Committer::haltQueues);
     }
 
     /** Queues ignore further commands, whose senders will repeat them to the next tenure. */
-    void freeze() {
+    public void freeze() {
         frozen = true;
     }
 
-    boolean isFrozen() {
+    public boolean isFrozen() {
         return frozen;
     }
 
     /** Completes when all that the queues have changed is written. */
-    Future<Void> drain() {
+    public Future<Void> drain() {
         Future<Void> drained = Future.succeededFuture();
         for (int round = 0; round < DRAIN_ROUNDS; round++) {
             drained = drained.compose(
@@ -205,12 +207,12 @@ final class Tenure {
     }
 
     /** Like {@link #drain}, and also writes the messages that are not persistent. */
-    Future<Void> evacuate() {
+    public Future<Void> evacuate() {
         return onEachLoop(Committer::keepNothing).compose(done -> drain());
     }
 
     /** Drops the queues without a word to anyone. */
-    Future<Void> end() {
+    public Future<Void> end() {
         freeze();
         return onEachLoop(committer -> {
             queues.values().stream()

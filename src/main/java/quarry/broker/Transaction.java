@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import quarry.broker.memory.ClientMemory;
 import quarry.message.BrokerException;
 import quarry.message.Message;
 import quarry.queue.Outcome;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import quarry.broker.loop.Loop;
 import quarry.message.ByteReader;
 import quarry.queue.TransactionPart;
 import quarry.store.Batch;
@@ -22,7 +23,7 @@ import quarry.topology.DeclaredQueue;
  * restart or a new leader applies those that are left. A queue on the same store deletes its part in the write that stores
  * its effect. One elsewhere says when it has synced its part, so a failure can repeat that, marked redelivered.
  */
-final class TransactionLog {
+public final class TransactionLog {
     /** A part from before this tenure. */
     record LeftPart(long queueId, TransactionPart part, Batch removal) {}
 
@@ -40,7 +41,7 @@ final class TransactionLog {
      *
      * @param repeated whether an earlier leader may have committed the same
      */
-    Future<Void> commit(Loop from, Map<DeclaredQueue<QueueHandle>, TransactionPart> parts, boolean repeated) {
+    public Future<Void> commit(Loop from, Map<DeclaredQueue<QueueHandle>, TransactionPart> parts, boolean repeated) {
         long number = sequence.incrementAndGet();
         Batch record = new Batch();
         List<Supplier<Future<Void>>> applications = new ArrayList<>();

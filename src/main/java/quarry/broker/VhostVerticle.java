@@ -3,6 +3,8 @@ package quarry.broker;
 import io.vertx.core.AbstractVerticle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import quarry.broker.loop.Loop;
+import quarry.broker.loop.Loops;
 
 /** Runs one {@link Shard} of a vhost for as long as the vhost exists. */
 final class VhostVerticle extends AbstractVerticle implements Loops.Resident {

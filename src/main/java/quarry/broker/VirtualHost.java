@@ -2,11 +2,12 @@ package quarry.broker;
 
 import io.vertx.core.Future;
 import java.util.List;
+import quarry.broker.loop.Loop;
 import quarry.topology.DeclaredQueue;
 import quarry.topology.Directory;
 
 /** One vhost at work: a shard on every loop, each run by a verticle. */
-final class VirtualHost {
+public final class VirtualHost {
     final Directory<QueueHandle> directory;
 
     private final List<Shard> shards;

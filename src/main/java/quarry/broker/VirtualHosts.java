@@ -9,7 +9,7 @@ import quarry.topology.DeclaredQueue;
 import quarry.topology.Directory;
 
 /** The vhosts that run, for any thread. */
-final class VirtualHosts {
+public final class VirtualHosts {
     private final Node node;
     private final Map<String, VirtualHost> byName = new ConcurrentHashMap<>();
 
@@ -27,7 +27,7 @@ final class VirtualHosts {
     }
 
     /** All of them, or the one that is named. */
-    Stream<VirtualHost> select(@Nullable String name) {
+    public Stream<VirtualHost> select(@Nullable String name) {
         return name == null ? byName.values().stream() : Stream.ofNullable(byName.get(name));
     }
 

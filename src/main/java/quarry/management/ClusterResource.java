@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
 import org.jboss.resteasy.reactive.RestPath;
 import quarry.broker.Broker;
-import quarry.broker.ClusterControl;
+import quarry.broker.member.ClusterControl;
 import quarry.cluster.ClusterStatus;
 import quarry.definitions.JsonFields;
 import quarry.topology.User.Role;
@@ -29,7 +29,7 @@ public final class ClusterResource {
     @Path("cluster")
     @Allow(Role.MONITORING)
     public CompletionStage<Response> describe(@Context Call call) {
-        Optional<ClusterControl> cluster = call.broker().cluster();
+        Optional<ClusterControl> cluster = ClusterControl.of(call.broker());
         var alone = new ClusterStatus.Member(call.broker().nodeName(), "", true);
         return cluster.map(ClusterControl::status)
                 .orElseGet(() -> Future.succeededFuture(new ClusterStatus("", List.of(alone), List.of())))
@@ -95,10 +95,10 @@ public final class ClusterResource {
     @Allow(Role.MANAGEMENT)
     public CompletionStage<Response> checkCanStop(@Context Call call, @RestPath String name) {
         Broker broker = call.broker();
-        if (broker.cluster().isEmpty() && name.equals(broker.nodeName())) {
+        if (ClusterControl.of(broker).isEmpty() && name.equals(broker.nodeName())) {
             return CompletableFuture.completedFuture(HealthResource.passed());
         }
-        return broker.cluster()
+        return ClusterControl.of(broker)
                 .orElseThrow(ApiException::notFound)
                 .groupsThatNeed(name)
                 .map(groups -> groups.isEmpty() ? HealthResource.passed() : needed(name, groups))
@@ -119,8 +119,7 @@ public final class ClusterResource {
     }
 
     private static ClusterControl cluster(Call call) {
-        return call.broker()
-                .cluster()
+        return ClusterControl.of(call.broker())
                 .orElseThrow(() -> ApiException.badRequest("this node was started without QUARRY_CLUSTER_PEERS"));
     }
 }

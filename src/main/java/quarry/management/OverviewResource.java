@@ -14,8 +14,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jboss.resteasy.reactive.RestPath;
-import quarry.broker.ClusterControl;
 import quarry.broker.Product;
+import quarry.broker.member.ClusterControl;
 import quarry.broker.report.History;
 import quarry.broker.report.Metric;
 import quarry.broker.report.NodeReport;
@@ -129,7 +129,7 @@ public final class OverviewResource {
 
     /** A member that gives no report is listed as not running. */
     private static Future<List<ObjectNode>> describeNodes(Call call, Statistics statistics) {
-        Optional<ClusterControl> cluster = call.broker().cluster();
+        Optional<ClusterControl> cluster = ClusterControl.of(call.broker());
         return call.reports().nodes().map(reports -> {
             Map<String, ObjectNode> nodes = new TreeMap<>();
             cluster.map(ClusterControl::members)

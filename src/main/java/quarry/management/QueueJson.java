@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.Broker;
-import quarry.broker.ClusterControl;
 import quarry.broker.Reports;
+import quarry.broker.member.ClusterControl;
 import quarry.broker.report.ConsumerReport;
 import quarry.broker.report.QueueReport;
 import quarry.definitions.DefinitionJson;
@@ -42,7 +42,7 @@ final class QueueJson {
         } else if (queue.definition().type() == QueueType.QUORUM) {
             json.put("delivery_limit", "unlimited");
         }
-        broker.cluster().ifPresent(cluster -> addReplicas(json, found, cluster));
+        ClusterControl.of(broker).ifPresent(cluster -> addReplicas(json, found, cluster));
         return report == null ? json : addCounts(json.put("node", report.node()), report, statistics);
     }
 

@@ -3,7 +3,7 @@ package quarry.mqtt;
 import java.util.List;
 import java.util.Optional;
 import quarry.broker.Broker;
-import quarry.broker.Loop;
+import quarry.broker.loop.Loop;
 import quarry.net.ClientSocket;
 import quarry.net.WebSocketOffer;
 import quarry.protocol.Conversation;

@@ -1,7 +1,7 @@
 package quarry.prometheus;
 
 import java.util.Optional;
-import quarry.broker.ClusterControl;
+import quarry.broker.member.ClusterControl;
 import quarry.cluster.Replication;
 
 /** The node's part in its cluster. What holds for a whole group comes from its leader alone. */

@@ -4,6 +4,7 @@ import io.prometheus.client.Collector;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import quarry.broker.Broker;
+import quarry.broker.member.ClusterControl;
 import quarry.broker.report.Reading;
 import quarry.net.Listeners;
 import quarry.store.rocks.RocksStore;
@@ -51,7 +52,7 @@ public final class NodeCollector extends Collector implements Collector.Describa
         TrafficSeries.write(page, reading);
         QueueSeries.write(page, reading, maxQueues);
         StoreSeries.write(page, store.statistics());
-        ClusterSeries.write(page, broker.cluster());
+        ClusterSeries.write(page, ClusterControl.of(broker));
         return page.families();
     }
 

@@ -1,8 +1,8 @@
 package quarry.protocol;
 
 import quarry.broker.Broker;
-import quarry.broker.ClientMemory.Reservation;
-import quarry.broker.SpareBuffers;
+import quarry.broker.memory.ClientMemory.Reservation;
+import quarry.broker.memory.SpareBuffers;
 import quarry.message.ByteWriter;
 import quarry.message.ReadBuffer;
 import quarry.net.ClientSocket;

@@ -1,6 +1,6 @@
 package quarry.protocol;
 
-import quarry.broker.Loop;
+import quarry.broker.loop.Loop;
 import quarry.net.ClientSocket;
 
 /** A messaging protocol of one broker. All its ports share it. */

@@ -1,5 +1,7 @@
 package quarry.protocol;
 
+import java.io.IOException;
+import quarry.message.LogText;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -12,8 +14,8 @@ import io.netty.handler.stream.ChunkedStream;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import java.io.ByteArrayInputStream;
 import org.jboss.logging.Logger;
-import quarry.broker.ClientMemory;
-import quarry.broker.Loop;
+import quarry.broker.loop.Loop;
+import quarry.broker.memory.ClientMemory;
 import quarry.broker.report.ConnectionReport.Traffic;
 import quarry.message.ByteWriter;
 import quarry.net.ClientSocket;
@@ -124,6 +126,9 @@ public final class Transport extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext source, Throwable cause) {
+        if (!(cause instanceof IOException)) {
+            LOG.warn(LogText.of(peer + " is closed after " + cause.getClass().getName()));
+        }
         channel.close();
     }
 

@@ -18,7 +18,8 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.Broker;
 import quarry.broker.BrokerSettings;
-import quarry.broker.HeapShares;
+import quarry.broker.member.Member;
+import quarry.broker.memory.HeapShares;
 import quarry.cluster.ratis.RatisCluster;
 import quarry.management.BackupResource;
 import quarry.management.HttpApi;
@@ -122,7 +123,7 @@ final class Node {
         state = State.JOINING;
         RocksStore store = awaitUnlessStopped(cluster.store());
         backup.open(cluster.backups());
-        Future<Broker> joined = Broker.start(vertx, store, brokerSettings, cluster, settings.queuePlacement());
+        Future<Broker> joined = Member.startBroker(vertx, store, brokerSettings, cluster, settings.queuePlacement());
         serve(awaitUnlessStopped(joined.toCompletionStage().toCompletableFuture()), store, login);
     }
 

@@ -4,7 +4,7 @@ import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
 import java.util.Optional;
-import quarry.broker.QueuePlacement;
+import quarry.broker.member.QueuePlacement;
 
 /** The part of the {@link Settings} that is about the other nodes of a cluster. */
 public interface PeerSettings {

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.config.spi.Converter;
-import quarry.broker.QueuePlacement;
+import quarry.broker.member.QueuePlacement;
 
 /** Reads the values of {@link Settings}. A refusal's message continues a sentence that starts with the setting's name. */
 public final class SettingTypes {

@@ -2,7 +2,7 @@ package quarry.stomp;
 
 import java.util.List;
 import quarry.broker.Broker;
-import quarry.broker.Loop;
+import quarry.broker.loop.Loop;
 import quarry.net.ClientSocket;
 import quarry.net.WebSocketOffer;
 import quarry.protocol.Conversation;

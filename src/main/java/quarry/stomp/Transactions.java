@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import quarry.broker.Channel;
-import quarry.broker.ClientMemory;
+import quarry.broker.memory.ClientMemory;
 import quarry.message.BrokerException;
 import quarry.stomp.wire.Frame;
 import quarry.stomp.wire.Header;

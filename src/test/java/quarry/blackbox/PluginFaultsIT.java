@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -19,6 +20,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A plugin that throws, hangs or cannot be loaded. */
 @BlackBox
@@ -40,6 +43,7 @@ class PluginFaultsIT {
                         FaultyPlugins.Interceptor.class,
                         FaultyPlugins.Backend.class));
         broker.port("STOMP");
+        broker.port("MQTT");
         client = broker.start();
     }
 
@@ -96,6 +100,24 @@ class PluginFaultsIT {
                     channel.queueDeclarePassive(queue);
                 }))
                 .contains("PRECONDITION_FAILED - no such body, please");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anMqttClientLosesOnlyThePublishThatFails(boolean retained) throws Exception {
+        String topic = Device.name();
+        try (Device device = Device.connect(broker.port("MQTT")).subscribe(topic)) {
+            device.publish(
+                    Device.message(topic, "throw").qos(MqttQos.AT_MOST_ONCE).retain(retained));
+            assertThatThrownBy(
+                            () -> device.publish(Device.message(topic, "throw").retain(retained)))
+                    .hasMessageContaining("PUBACK");
+            device.publish(topic, "passes");
+
+            assertThat(device.take(1)).containsExactly("passes");
+            device.subscribe(topic + "/#").publish(topic, "and nothing was retained");
+            assertThat(device.take(1)).containsExactly("and nothing was retained");
+        }
     }
 
     @Test

@@ -18,27 +18,27 @@ import quarry.store.Store;
 import quarry.store.rocks.RocksStore;
 
 /** A broker in the test's own process, for what cannot be reached through its ports. */
-final class EmbeddedBroker implements AutoCloseable {
-    interface Starter {
+public final class EmbeddedBroker implements AutoCloseable {
+    public interface Starter {
         Future<Broker> start(Vertx vertx, Store store, BrokerSettings settings);
     }
 
-    final Broker broker;
+    public final Broker broker;
 
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(3));
     private final RocksStore store;
     private final OpenPort listener;
 
-    EmbeddedBroker(Path folder) {
+    public EmbeddedBroker(Path folder) {
         this(folder, UnaryOperator.identity());
     }
 
     /** {@code wrapper} may stand between the broker and its store. */
-    EmbeddedBroker(Path folder, UnaryOperator<Store> wrapper) {
+    public EmbeddedBroker(Path folder, UnaryOperator<Store> wrapper) {
         this(folder, (vertx, store, settings) -> Broker.start(vertx, wrapper.apply(store), settings));
     }
 
-    EmbeddedBroker(Path folder, Starter starter) {
+    public EmbeddedBroker(Path folder, Starter starter) {
         store = RocksStore.open(folder, failure -> {
             throw failure;
         });
@@ -56,7 +56,7 @@ final class EmbeddedBroker implements AutoCloseable {
                 .join();
     }
 
-    Connection connect() throws IOException, TimeoutException {
+    public Connection connect() throws IOException, TimeoutException {
         ConnectionFactory factory = new ConnectionFactory();
         factory.setHost("127.0.0.1");
         factory.setPort(listener.port());

@@ -45,6 +45,22 @@ class QueueCoreTest {
     }
 
     @Test
+    void aHoarderGetsMoreOnceOtherQueuesHaveGivenMemoryBack() {
+        declare(QueueType.CLASSIC);
+        rig.maxHeldByEach = 1;
+        subscribe(0);
+        publish(Sent.plain(1, false));
+        publish(Sent.plain(2, false));
+        assertThat(rig.core.status().ready()).isOne();
+
+        rig.maxHeldByEach = Integer.MAX_VALUE;
+        rig.core.setTime(rig.core.wakeAtMillis());
+        rig.core.advance();
+
+        assertThat(rig.core.status().ready()).isZero();
+    }
+
+    @Test
     void aTransientMessageTouchesTheDiskOnlyWhenMemoryIsShort() {
         declare(QueueType.CLASSIC);
         assertThat(publish(Sent.plain(1, false)).isAnswered()).isTrue();

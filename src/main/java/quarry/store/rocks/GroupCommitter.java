@@ -87,7 +87,7 @@ final class GroupCommitter implements Runnable {
                 group.forEach(request -> request.onWritten.run());
                 group.clear();
             }
-        } catch (RocksDBException | InterruptedException | RuntimeException | OutOfMemoryError e) {
+        } catch (RocksDBException | InterruptedException | RuntimeException | Error e) {
             onFailure.accept(database.failure("write to", e));
         } finally {
             logged.close();
@@ -136,7 +136,7 @@ final class GroupCommitter implements Runnable {
         return batch;
     }
 
-    /** Waits out a full disk. A write that failed has changed nothing, and nobody hears of it before it has succeeded. */
+    /** Waits out a full disk. Nobody hears of a write before it has succeeded, and making it twice does no harm. */
     private void insist(Write write) throws RocksDBException, InterruptedException {
         long fullAtNanos = 0;
         for (int attempts = 0; ; attempts++) {
@@ -150,7 +150,8 @@ final class GroupCommitter implements Runnable {
                 if (attempts == 0 || database.freeBytes() < 2 * Reserve.BYTES) {
                     fullAtNanos = System.nanoTime();
                 }
-                if (!Failures.isFullDisk(e) || stopping || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
+                // Until it has recovered, RocksDB may answer with errors that no longer name the cause.
+                if ((attempts == 0 && !Failures.isFullDisk(e)) || stopping || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
                     throw e;
                 }
                 if (attempts == 0) {

@@ -121,6 +121,9 @@ final class Reclaimer implements Runnable, AutoCloseable {
             if (!stopped && !Failures.isFullDisk(e)) {
                 onFailure.accept(database.failure("compact", e));
             }
+        } catch (RuntimeException e) {
+            // Its executor would only stop calling it.
+            onFailure.accept(database.failure("look after", e));
         }
     }
 

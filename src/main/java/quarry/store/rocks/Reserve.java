@@ -17,7 +17,7 @@ final class Reserve {
     private static final Logger LOG = Logger.getLogger(Reserve.class);
     private static final int MIB = 1024 * 1024;
 
-    /** Room to flush every memtable and to start a compaction. */
+    /** Room to flush what the memtables usually hold, and to compact what is drained. */
     static final long BYTES = 96L * MIB;
 
     /** It grows in steps, so that no publisher notices. */

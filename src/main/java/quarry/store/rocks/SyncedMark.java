@@ -1,5 +1,6 @@
 package quarry.store.rocks;
 
+import java.nio.ByteBuffer;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -23,6 +24,8 @@ final class SyncedMark {
 
     SyncedMark(Path database) throws IOException {
         try (FileChannel file = FileChannel.open(database.resolve(FILE), CREATE, READ, WRITE)) {
+            // A hole would get its block only in a page fault, where a full disk cannot be reported.
+            file.write(ByteBuffer.allocate(file.size() == 0 ? Long.BYTES : 0));
             word = file.map(FileChannel.MapMode.READ_WRITE, 0, Long.BYTES);
         }
     }

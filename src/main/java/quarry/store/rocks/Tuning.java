@@ -74,7 +74,8 @@ final class Tuning implements AutoCloseable {
             byte[] name = family.name().toLowerCase(Locale.ROOT).getBytes(US_ASCII);
             descriptors.add(new ColumnFamilyDescriptor(name, family(family)));
         }
-        descriptors.add(new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, own(new ColumnFamilyOptions())));
+        // After a full disk, RocksDB waits for as much room as its largest memtable may take.
+        descriptors.add(new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, own(new ColumnFamilyOptions()).setWriteBufferSize(4 * MIB)));
         return descriptors;
     }
 
