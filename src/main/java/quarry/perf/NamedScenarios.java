@@ -32,6 +32,7 @@ final class NamedScenarios {
         define("one-by-one", "--size 1024 --producers 32 --consumers 4", confirmed(1, 50, 1));
         define("large", "--size 262144 --in-flight 1000", confirmed(32, 32, 1));
         define("paced", "--size 1024 --rate 10000", confirmed(1000, 1000, 1));
+        define("declare", "--mode declare --count 1000 --warm-up 2");
         define("fill", "--mode fill", backlog, filling);
         define("drain", "--mode drain", backlog, "--prefetch 1000 --ack-every 100");
         define("replicated", "--size 1024", replicated, durable);
@@ -42,7 +43,6 @@ final class NamedScenarios {
                 "--mode fill --queue-type quorum",
                 "--size 1024 --count 500000 --rounds 1 --warm-up 0",
                 filling);
-        define("declare", "--mode declare --count 1000 --warm-up 2");
 
         define("priority", "--size 1024 --priorities 10", durable);
         define("ttl-dead-letter", "--size 1024 --ttl 10", durable);
@@ -53,6 +53,21 @@ final class NamedScenarios {
         define("quorum", "--size 1024 --queue-type quorum", durable);
         define("delay", "--size 256 --exchange direct --delay 250 --rate 10000", durable);
         define("deduplication", "--size 1024 --resend-every 10", durable);
+
+        define("empty", "--size 0");
+        define("huge", "--size 16777216 --in-flight 8", confirmed(4, 4, 1));
+        define("rich-headers", "--size 256 --headers 20", durable);
+        define("many-channels", "--size 256 --producers 200 --queues 200 --channels 200", confirmed(20, 50, 1));
+        define("prefetch-one", "--size 1024 --in-flight 1000", confirmed(1000, 1, 1));
+        define("shuffled-acks", "--size 1024 --shuffle-acks", confirmed(1000, 1000, 500));
+        define("requeue", "--size 1024 --requeue --in-flight 5000", confirmed(1000, 1000, 1));
+        define("many-consumers", "--size 1024 --consumers 1000", confirmed(1000, 10, 1));
+        define("durable-fanout", "--size 1024 --exchange fanout --queues 20 --in-flight 1000", durable);
+        define("drain-while-filling", "--size 1024 --backlog 200000 --count 200000 --rounds 1 --warm-up 0", durable);
+        define("many-vhosts", "--size 256 --producers 50 --queues 50 --vhosts 50", confirmed(20, 50, 1));
+        define("connection-churn", "--mode reconnect --size 256");
+        define("queue-churn", "--mode redeclare --size 256", confirmed(1, 1, 1));
+
         String idle = "--protocol mqtt --mode idle --count 10000 --rounds 1 --warm-up 0";
         define("mqtt-qos0", "--protocol mqtt --size 256");
         define("mqtt-qos1", "--protocol mqtt --size 256 --persistent --confirm-window 1000 --prefetch 256");

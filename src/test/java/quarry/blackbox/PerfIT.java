@@ -41,6 +41,13 @@ class PerfIT {
         "large, 50, 50",
         "paced, 1000, 1000",
         "get, 500, 500",
+        "empty, 5000, 5000",
+        "rich-headers, 2000, 2000",
+        "many-channels --producers 6 --queues 6 --channels 4, 2000, 2000",
+        "shuffled-acks, 2345, 2345",
+        "requeue, 2000, 2000",
+        "connection-churn, 20, 20",
+        "queue-churn, 20, 20",
         "declare, 20, 20"
     })
     void aScenarioDeliversWhatItPublishes(String scenario, long count, long expected, Client client) throws Exception {
@@ -68,6 +75,13 @@ class PerfIT {
         String options = " --warm-up 0 --rounds 1 --count " + count + " --port " + http.portOf("mqtt");
         assertThat(perf(client, scenario + options).median().required("count").asLong())
                 .isEqualTo(expected);
+    }
+
+    @Test
+    void aBacklogIsDeliveredWithWhatFollowsIt(Client client) throws Exception {
+        JsonNode round =
+                perf(client, "drain-while-filling --backlog 3000 --count 2000").median();
+        assertThat(round.required("count").asLong()).isEqualTo(5000);
     }
 
     @Test

@@ -55,6 +55,10 @@ public record Endpoint(
         return new Endpoint(host, other, user, password, vhost, tls);
     }
 
+    Endpoint withVhost(String other) {
+        return new Endpoint(host, port, user, password, other, tls);
+    }
+
     /** Without a file, the JDK's authorities. */
     private static SSLContext trusting(@Nullable Path authorities) {
         try {

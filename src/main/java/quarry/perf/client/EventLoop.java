@@ -46,11 +46,15 @@ public final class EventLoop implements AutoCloseable {
         }
     }
 
-    /** Opens an AMQP connection with one channel. */
-    public Connection connect() {
+    /** Opens an AMQP connection, and returns its first channel. */
+    public Channel connect() {
+        return connect(endpoint.vhost());
+    }
+
+    public Channel connect(String vhost) {
         Connection connection = open(endpoint, link -> new Connection(this, link));
-        Handshake.perform(connection, endpoint);
-        return connection;
+        Handshake.perform(connection, endpoint.withVhost(vhost));
+        return connection.openChannel();
     }
 
     <C extends Client> C open(Endpoint address, Function<Link, C> protocol) {
@@ -147,6 +151,12 @@ public final class EventLoop implements AutoCloseable {
     public void disconnect() {
         connections.forEach(Client::requestClose);
         runUntil(() -> connections.stream().noneMatch(Client::awaitsReply));
+    }
+
+    public void disconnect(Client connection) {
+        connection.requestClose();
+        connection.awaitAnswers();
+        connections.remove(connection);
     }
 
     /** Drops every connection that is still open. */

@@ -8,7 +8,7 @@ import quarry.message.ByteReader;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
 
-/** Takes a new socket as far as an open channel. */
+/** Takes a new socket as far as an open connection. */
 final class Handshake {
     private static final FieldTable CLIENT_PROPERTIES = FieldTable.EMPTY
             .with("product", FieldValue.of("quarry perf"))
@@ -29,14 +29,15 @@ final class Handshake {
     }
 
     static void perform(Connection connection, Endpoint endpoint) {
+        Channel control = connection.channel(0);
         connection.out().writeBytes(Frame.protocolHeader());
         connection.expectReply();
-        ByteReader start = connection.awaitReplies();
+        ByteReader start = control.awaitReplies();
         start.skip(2);
         FieldTable server = start.readTable();
 
         byte[] login = ("\0" + endpoint.user() + "\0" + endpoint.password()).getBytes(UTF_8);
-        ByteReader tune = connection.call(
+        ByteReader tune = control.call(
                 Method.CONNECTION_START_OK,
                 out -> out.writeTable(CLIENT_PROPERTIES)
                         .writeText("PLAIN")
@@ -48,15 +49,14 @@ final class Handshake {
                 ? Math.min(offeredFrameBytes, Connection.MAX_FRAME_BYTES)
                 : Connection.MAX_FRAME_BYTES;
         int heartbeatSeconds = tune.readShort();
-        connection.send(
+        control.send(
                 Method.CONNECTION_TUNE_OK,
                 out -> out.writeShort(maxChannels).writeInt(frameBytes).writeShort(heartbeatSeconds));
         connection.agreeOn(new Terms(describe(server), frameBytes, heartbeatSeconds));
 
-        connection.call(
+        control.call(
                 Method.CONNECTION_OPEN,
                 out -> out.writeText(endpoint.vhost()).writeText("").writeBit(false));
-        connection.call(Method.CHANNEL_OPEN, out -> out.writeText(""));
     }
 
     private static String describe(FieldTable server) {

@@ -3,7 +3,6 @@ package quarry.perf.load;
 import quarry.amqp.wire.Frame;
 import quarry.message.BigEndian;
 import quarry.message.ByteWriter;
-import quarry.perf.client.Connection;
 
 /** Writes header and body frames in place, with no message object to copy them from. */
 final class ContentFrames {
@@ -12,19 +11,19 @@ final class ContentFrames {
 
     private ContentFrames() {}
 
-    static void writeHeader(ByteWriter out, long bodyBytes, byte[] properties) {
-        int payload = reserve(out, Frame.HEADER, HEADER_PREFIX_BYTES + properties.length);
+    static void writeHeader(ByteWriter out, int channel, long bodyBytes, byte[] properties) {
+        int payload = reserve(out, channel, Frame.HEADER, HEADER_PREFIX_BYTES + properties.length);
         BigEndian.putInt(out.array(), payload, Frame.BASIC_CLASS << Short.SIZE);
         BigEndian.putLong(out.array(), payload + Integer.BYTES, bodyBytes);
         System.arraycopy(properties, 0, out.array(), payload + HEADER_PREFIX_BYTES, properties.length);
     }
 
     /** Appends a frame for the caller to fill, and returns where its payload starts. */
-    static int reserve(ByteWriter out, int type, int payloadBytes) {
+    static int reserve(ByteWriter out, int channel, int type, int payloadBytes) {
         int start = out.reserve(Frame.OVERHEAD_BYTES + payloadBytes);
         byte[] bytes = out.array();
         bytes[start] = (byte) type;
-        BigEndian.putShort(bytes, start + 1, Connection.CHANNEL);
+        BigEndian.putShort(bytes, start + 1, channel);
         BigEndian.putInt(bytes, start + 3, payloadBytes);
         bytes[start + Frame.PREFIX_BYTES + payloadBytes] = (byte) Frame.END;
         return start + Frame.PREFIX_BYTES;

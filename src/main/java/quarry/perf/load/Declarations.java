@@ -5,7 +5,7 @@ import java.util.Set;
 import quarry.amqp.wire.Method;
 import quarry.message.ByteReader;
 import quarry.message.FieldTable;
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
 
 /** Declares durable queues and exchanges and remembers them, so that any connection can delete them later. */
 final class Declarations {
@@ -15,14 +15,14 @@ final class Declarations {
     private final Set<String> queues = new LinkedHashSet<>();
     private final Set<String> exchanges = new LinkedHashSet<>();
 
-    void declare(Connection connection, Feature.Queue queue) {
+    void declare(Channel channel, Feature.Queue queue) {
         adoptQueue(queue.name());
-        declareQueue(connection, queue.name(), DURABLE, queue.arguments());
+        declareQueue(channel, queue.name(), DURABLE, queue.arguments());
     }
 
-    void declare(Connection connection, Feature.Exchange exchange) {
+    void declare(Channel channel, Feature.Exchange exchange) {
         adoptExchange(exchange.name());
-        connection.call(
+        channel.call(
                 Method.EXCHANGE_DECLARE,
                 out -> out.writeShort(0)
                         .writeText(exchange.name())
@@ -32,8 +32,8 @@ final class Declarations {
     }
 
     /** Does not wait for the answer, since there may be many thousands. */
-    static void bind(Connection connection, String exchange, String queue, Routing.Binding binding) {
-        connection.request(
+    static void bind(Channel channel, String exchange, String queue, Routing.Binding binding) {
+        channel.request(
                 Method.QUEUE_BIND,
                 out -> out.writeShort(0)
                         .writeText(queue)
@@ -43,14 +43,14 @@ final class Declarations {
                         .writeTable(binding.arguments()));
     }
 
-    static long readyMessages(Connection connection, String queue) {
-        ByteReader reply = declareQueue(connection, queue, PASSIVE, FieldTable.EMPTY);
+    static long readyMessages(Channel channel, String queue) {
+        ByteReader reply = declareQueue(channel, queue, PASSIVE, FieldTable.EMPTY);
         reply.readText();
         return Integer.toUnsignedLong(reply.readInt());
     }
 
-    private static ByteReader declareQueue(Connection connection, String name, int flags, FieldTable arguments) {
-        return connection.call(
+    private static ByteReader declareQueue(Channel channel, String name, int flags, FieldTable arguments) {
+        return channel.call(
                 Method.QUEUE_DECLARE,
                 out -> out.writeShort(0).writeText(name).writeOctet(flags).writeTable(arguments));
     }
@@ -67,10 +67,10 @@ final class Declarations {
         return queues.isEmpty() && exchanges.isEmpty();
     }
 
-    void deleteAll(Connection connection) {
-        exchanges.forEach(name -> delete(connection, Method.EXCHANGE_DELETE, name));
-        queues.forEach(name -> delete(connection, Method.QUEUE_DELETE, name));
-        connection.awaitReplies();
+    void deleteAll(Channel channel) {
+        exchanges.forEach(name -> delete(channel, Method.EXCHANGE_DELETE, name));
+        queues.forEach(name -> delete(channel, Method.QUEUE_DELETE, name));
+        channel.awaitReplies();
         keepAll();
     }
 
@@ -80,7 +80,7 @@ final class Declarations {
         exchanges.clear();
     }
 
-    private static void delete(Connection connection, Method method, String name) {
-        connection.request(method, out -> out.writeShort(0).writeText(name).writeOctet(0));
+    private static void delete(Channel channel, Method method, String name) {
+        channel.request(method, out -> out.writeShort(0).writeText(name).writeOctet(0));
     }
 }

@@ -112,6 +112,17 @@ final class DeliveryCheck {
             id = Bodies.idOf(part.readLong());
             plannedNanos = bodies.isTimed() ? part.readLong() : 0;
             poolOffset = bodies.sliceOf(id, plannedNanos) + Bodies.stampBytes(bodies.isTimed());
+            requireExpected();
+        }
+
+        /** Takes the place of {@link #read} for a message without a body. */
+        void readEmpty(long messageId) {
+            id = messageId;
+            requireExpected();
+            record();
+        }
+
+        private void requireExpected() {
             int lane = Bodies.laneOf(id);
             if (lane >= lanes.length || Bodies.sequenceOf(id) >= lanes[lane].published) {
                 throw new RunFailure("damaged or foreign delivery: no such message was expected");

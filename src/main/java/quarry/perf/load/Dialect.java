@@ -13,7 +13,7 @@ interface Dialect {
         void write(ByteWriter out, long sequence, long plannedNanos);
     }
 
-    /** A consumer on a connection of its own. It checks each delivery, and acknowledges every so many. */
+    /** A consumer. It checks each delivery, and acknowledges every so many. */
     interface Subscriber {
         /** Does not wait for the answer, because a backlog starts to flow at once. */
         void subscribe(int prefetch);
@@ -22,6 +22,9 @@ interface Dialect {
 
         /** Acknowledges all deliveries so far. */
         void acknowledge();
+
+        /** Ends the subscription, where the protocol needs that before a queue is deleted. */
+        default void unsubscribe() {}
 
         /** Asks for one message, where the protocol can. */
         default void poll() {}

@@ -1,7 +1,7 @@
 package quarry.perf.load;
 
 import java.util.List;
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.RunFailure;
 
@@ -9,7 +9,7 @@ import quarry.perf.client.RunFailure;
 final class Drain extends Traffic {
     private final DeliveryCheck arrivals;
 
-    Drain(Scenario scenario, EventLoop loop, Connection control, Topology topology) {
+    Drain(Scenario scenario, EventLoop loop, Channel control, Topology topology) {
         super(scenario, loop, control, topology);
         for (int producer = 0; producer < scenario.producers; producer++) {
             long published = share(scenario.count, producer, scenario.producers);

@@ -39,7 +39,11 @@ final class Envelope {
     }
 
     void header(String name, FieldValue value) {
-        headers = headers.with(name, value);
+        headers(headers.with(name, value));
+    }
+
+    void headers(FieldTable all) {
+        headers = all;
         properties.put(Property.HEADERS, out -> out.writeTable(headers));
     }
 

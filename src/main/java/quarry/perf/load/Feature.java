@@ -2,6 +2,7 @@ package quarry.perf.load;
 
 import java.util.ArrayList;
 import java.util.List;
+import quarry.message.ByteReader;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
 import quarry.message.Property;
@@ -29,6 +30,12 @@ interface Feature {
         }
         if (scenario.replying) {
             features.add(new ReplyTo());
+        }
+        if (scenario.size == 0) {
+            features.add(new Numbering());
+        }
+        if (scenario.headers > 0) {
+            features.add(new RichHeaders(scenario.headers));
         }
         return features;
     }
@@ -113,6 +120,53 @@ interface Feature {
         @Override
         public void mark(Envelope envelope, int variant) {
             envelope.text(Property.MESSAGE_ID, envelope.variable(2 * Long.BYTES, id -> id));
+        }
+    }
+
+    /** A message without a body carries its id in a property. */
+    record Numbering() implements Feature {
+        @Override
+        public void mark(Envelope envelope, int variant) {
+            envelope.text(Property.CORRELATION_ID, envelope.variable(2 * Long.BYTES, id -> id));
+        }
+
+        static long idIn(ByteReader properties) {
+            long id = 0;
+            for (int left = HeaderFrames.seek(properties, Property.CORRELATION_ID)
+                            .readOctet();
+                    left > 0;
+                    left--) {
+                id = id << 4 | Character.digit(properties.readOctet(), 16);
+            }
+            return id;
+        }
+    }
+
+    /** Headers of many types, and the properties that applications commonly set. */
+    record RichHeaders(int count) implements Feature {
+        private static final List<FieldValue> VALUES = List.of(
+                FieldValue.of("00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"),
+                FieldValue.of(1_234_567_890_123L),
+                FieldValue.of(true),
+                FieldValue.of(0.25),
+                FieldValue.timestamp(1_700_000_000),
+                FieldValue.of(List.of(FieldValue.of("red"), FieldValue.of(7))),
+                FieldValue.of(FieldTable.EMPTY.with("region", FieldValue.of("north"))));
+
+        FieldTable table() {
+            FieldTable table = FieldTable.EMPTY;
+            for (int index = 0; index < count; index++) {
+                table = table.with("header-" + KeySpace.text(index), VALUES.get(index % VALUES.size()));
+            }
+            return table;
+        }
+
+        @Override
+        public void mark(Envelope envelope, int variant) {
+            envelope.headers(table());
+            envelope.text(Property.CONTENT_TYPE, "application/octet-stream");
+            envelope.text(Property.TYPE, "order.created");
+            envelope.text(Property.APP_ID, "perf");
         }
     }
 

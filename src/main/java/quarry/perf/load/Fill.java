@@ -1,13 +1,13 @@
 package quarry.perf.load;
 
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
 import quarry.perf.client.EventLoop;
 
 /** Publishes a backlog, and leaves it on the broker for a {@link Drain}. */
 final class Fill extends Traffic {
     private final Declarations declarations;
 
-    Fill(Scenario scenario, EventLoop loop, Connection control, Topology topology, Declarations declarations) {
+    Fill(Scenario scenario, EventLoop loop, Channel control, Topology topology, Declarations declarations) {
         super(scenario, loop, control, topology);
         this.declarations = declarations;
         for (int producer = 0; producer < scenario.producers; producer++) {

@@ -3,6 +3,7 @@ package quarry.perf.load;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongConsumer;
+import quarry.perf.client.Channel;
 import quarry.perf.client.Connection;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.RunFailure;
@@ -18,7 +19,7 @@ final class Flow extends Traffic {
 
     private final int copies;
 
-    Flow(Scenario scenario, EventLoop loop, Connection control, Topology topology, Latencies latencies) {
+    Flow(Scenario scenario, EventLoop loop, Channel control, Topology topology, Latencies latencies) {
         super(scenario, loop, control, topology);
         copies = copies();
         LongConsumer timer = plannedNanos -> latencies.record(plannedNanos, loop.nowNanos());
@@ -26,22 +27,28 @@ final class Flow extends Traffic {
                 ? new DeliveryCheck(bodies, topology.lanes(), lane -> List.of(lane.producer), timer)
                 : checkAtQueues(timer);
         addReceivers(scenario.replying ? checkAtQueues(plannedNanos -> {}) : arrivals);
-        subscribe();
-        receivers.forEach(Subscriber::awaitSubscription);
+        if (scenario.backlog == 0) {
+            subscribe();
+            receivers.forEach(Subscriber::awaitSubscription);
+        }
         for (int producer = 0; producer < scenario.producers; producer++) {
             Producer added = addProducer();
             if (scenario.replying && added.connection instanceof Connection connection) {
-                receiveReplies(connection, producer);
+                receiveReplies(connection.channel(1), producer);
             }
         }
         if (scenario.pending > 0) {
             publishPending();
         }
+        if (scenario.backlog > 0) {
+            publishAhead(producers.get(0), scenario.backlog);
+            subscribe();
+        }
     }
 
-    private void receiveReplies(Connection connection, int producer) {
-        Receiver replies = new Receiver(connection, Feature.ReplyTo.QUEUE, arrivals.new Reader(producer), 0);
-        connection.onDelivery(replies);
+    private void receiveReplies(Channel channel, int producer) {
+        Receiver replies = new Receiver(channel, Feature.ReplyTo.QUEUE, arrivals.new Reader(producer), scenario, 0);
+        channel.onDelivery(replies);
         replies.subscribe(0);
         replies.awaitSubscription();
     }
@@ -49,8 +56,13 @@ final class Flow extends Traffic {
     /** The check does not know this lane, so it fails if one of these is delivered. */
     private void publishPending() {
         Lane lane = new Lane(topology.lanes().size(), 0, topology.lanes().get(0).queues);
-        Producer producer = new AmqpDialect(scenario, loop, topology, bodies).producer(List.of(lane), FAR_FUTURE);
-        producer.follow(Plan.ofCount(scenario.pending, 0), 0, 1);
+        publishAhead(
+                new AmqpDialect(scenario, loop, topology, bodies).producer(List.of(lane), FAR_FUTURE),
+                scenario.pending);
+    }
+
+    private void publishAhead(Producer producer, long count) {
+        producer.follow(Plan.ofCount(count, 0), 0, 1);
         loop.runUntil(
                 () -> producer.isFinished(loop.nowNanos()), nowNanos -> producer.publish(nowNanos, Long.MAX_VALUE));
     }
@@ -69,7 +81,7 @@ final class Flow extends Traffic {
     long allowance(int producer) {
         long delivered = arrivals.deliveredFrom(producer);
         long inFlight = producers.get(producer).published() - (copies == 1 ? delivered : delivered / copies);
-        return scenario.inFlightPerProducer() - inFlight;
+        return scenario.backlog + scenario.inFlightPerProducer() - inFlight;
     }
 
     @Override

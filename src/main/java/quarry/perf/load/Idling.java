@@ -1,15 +1,12 @@
 package quarry.perf.load;
 
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.OptionalLong;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.MqttClient;
 import quarry.perf.client.RunFailure;
 
-/** Opens MQTT connections and leaves them idle, and tells how much each round adds to the broker's resident memory. */
+/** Opens MQTT connections and leaves them idle. */
 final class Idling implements Workload {
     /** Well within a broker's backlog of connections to accept. */
     private static final int AT_ONCE = 100;
@@ -17,16 +14,12 @@ final class Idling implements Workload {
     private final Scenario scenario;
     private final EventLoop loop;
     private final Topology topology;
-    private final ProcessMeter broker;
-    private final PrintWriter log;
     private int opened;
 
-    Idling(Scenario scenario, EventLoop loop, Topology topology, ProcessMeter broker, PrintWriter log) {
+    Idling(Scenario scenario, EventLoop loop, Topology topology) {
         this.scenario = scenario;
         this.loop = loop;
         this.topology = topology;
-        this.broker = broker;
-        this.log = log;
     }
 
     @Override
@@ -41,7 +34,6 @@ final class Idling implements Workload {
 
     @Override
     public void run(Plan plan, Progress progress) {
-        OptionalLong before = broker.residentBytes();
         for (long left = plan.count(); left > 0; left -= AT_ONCE) {
             List<MqttClient> clients = new ArrayList<>();
             while (clients.size() < Math.min(left, AT_ONCE)) {
@@ -50,12 +42,6 @@ final class Idling implements Workload {
             clients.forEach(MqttClient::awaitAnswers);
             progress.update(loop.nowNanos(), this);
         }
-        broker.residentBytes()
-                .ifPresent(after -> log.printf(
-                        Locale.ROOT,
-                        "%,d more idle connections added %.1f KB each to the broker's resident memory%n",
-                        plan.count(),
-                        (after - before.orElseThrow()) / 1e3 / plan.count()));
     }
 
     private MqttClient connect(String id) {

@@ -29,6 +29,12 @@ record ProcessMeter(Optional<ProcessHandle> process) {
         return status("VmRSS:");
     }
 
+    @Nullable
+    Long growthBytesSince(OptionalLong before) {
+        OptionalLong now = residentBytes();
+        return before.isPresent() && now.isPresent() ? now.getAsLong() - before.getAsLong() : null;
+    }
+
     private OptionalLong status(String field) {
         if (process.isEmpty()) {
             return OptionalLong.empty();

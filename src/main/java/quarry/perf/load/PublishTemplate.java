@@ -7,7 +7,6 @@ import quarry.amqp.wire.Frame;
 import quarry.amqp.wire.FrameWriter;
 import quarry.amqp.wire.Method;
 import quarry.message.ByteWriter;
-import quarry.perf.client.Connection;
 
 /** A lane's method and header frames, encoded once and then copied and patched for each message. */
 final class PublishTemplate implements Dialect.Template {
@@ -24,23 +23,25 @@ final class PublishTemplate implements Dialect.Template {
 
     private final Lane lane;
     private final Bodies bodies;
+    private final int channel;
     private final int maxPayloadBytes;
     private final byte[] frames;
     private final Patch[] patches;
 
-    PublishTemplate(Lane lane, Envelope envelope, Bodies bodies, int maxPayloadBytes) {
+    PublishTemplate(Lane lane, Envelope envelope, Bodies bodies, int channel, int maxPayloadBytes) {
+        this.channel = channel;
         this.lane = lane;
         this.bodies = bodies;
         this.maxPayloadBytes = maxPayloadBytes;
 
         FrameWriter writer = new FrameWriter(maxPayloadBytes + Frame.OVERHEAD_BYTES);
-        ByteWriter out = writer.startMethod(Connection.CHANNEL, Method.BASIC_PUBLISH);
+        ByteWriter out = writer.startMethod(channel, Method.BASIC_PUBLISH);
         envelope.writeAddress(out.writeShort(0));
         out.writeBit(false);
         writer.endFrame();
         ByteWriter properties = new ByteWriter();
         envelope.writeProperties(properties);
-        ContentFrames.writeHeader(out, bodies.size(), properties.finish());
+        ContentFrames.writeHeader(out, channel, bodies.size(), properties.finish());
         frames = out.finish();
 
         String text = new String(frames, ISO_8859_1);
@@ -65,11 +66,14 @@ final class PublishTemplate implements Dialect.Template {
         for (Patch patch : patches) {
             patch.apply(out.array(), start, id);
         }
+        if (bodies.size() == 0) {
+            return;
+        }
         int slice = bodies.sliceOf(id, plannedNanos);
         int written = 0;
         do {
             int length = Math.min(maxPayloadBytes, bodies.size() - written);
-            int payload = ContentFrames.reserve(out, Frame.BODY, length);
+            int payload = ContentFrames.reserve(out, channel, Frame.BODY, length);
             bodies.copy(slice + written, out.array(), payload, length);
             written += length;
         } while (written < bodies.size());

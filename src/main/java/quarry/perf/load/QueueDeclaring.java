@@ -1,16 +1,16 @@
 package quarry.perf.load;
 
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
 
 /** Declares new durable queues, each after the answer to the one before. */
 final class QueueDeclaring implements Workload {
-    private final Connection connection;
+    private final Channel channel;
     private final Topology topology;
     private final Declarations declarations;
     private int declared;
 
-    QueueDeclaring(Connection connection, Topology topology, Declarations declarations) {
-        this.connection = connection;
+    QueueDeclaring(Channel channel, Topology topology, Declarations declarations) {
+        this.channel = channel;
         this.topology = topology;
         this.declarations = declarations;
     }
@@ -28,13 +28,13 @@ final class QueueDeclaring implements Workload {
     @Override
     public void run(Plan plan, Progress progress) {
         for (long index = 0; plan.includes(index, System.nanoTime()); index++) {
-            declarations.declare(connection, topology.queue(declared++));
+            declarations.declare(channel, topology.queue(declared++));
             progress.update(System.nanoTime(), this);
         }
     }
 
     @Override
     public void reset() {
-        declarations.deleteAll(connection);
+        declarations.deleteAll(channel);
     }
 }

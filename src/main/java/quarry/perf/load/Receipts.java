@@ -1,7 +1,7 @@
 package quarry.perf.load;
 
 import quarry.amqp.wire.Method;
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
 import quarry.perf.client.RunFailure;
 
 /** How a producer learns that the broker has its messages, and how far it may run ahead of that. */
@@ -69,19 +69,19 @@ interface Receipts {
     }
 
     final class Transactions implements Receipts {
-        private final Connection connection;
+        private final Channel channel;
         private final int size;
         private int uncommitted;
 
-        Transactions(Connection connection, int size) {
-            this.connection = connection;
+        Transactions(Channel channel, int size) {
+            this.channel = channel;
             this.size = size;
-            connection.call(Method.TX_SELECT, out -> {});
+            channel.call(Method.TX_SELECT, out -> {});
         }
 
         @Override
         public long room() {
-            return connection.awaitsReply() ? 0 : size - uncommitted;
+            return channel.awaitsReply() ? 0 : size - uncommitted;
         }
 
         @Override
@@ -96,13 +96,13 @@ interface Receipts {
         public void flush() {
             if (uncommitted > 0) {
                 uncommitted = 0;
-                connection.request(Method.TX_COMMIT, out -> {});
+                channel.request(Method.TX_COMMIT, out -> {});
             }
         }
 
         @Override
         public boolean isSettled() {
-            return uncommitted == 0 && !connection.awaitsReply();
+            return uncommitted == 0 && !channel.awaitsReply();
         }
     }
 }

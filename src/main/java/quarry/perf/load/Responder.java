@@ -6,26 +6,25 @@ import quarry.amqp.wire.Method;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.Property;
-import quarry.perf.client.Connection;
-import quarry.perf.client.RunFailure;
+import quarry.perf.client.Channel;
 
 /** Sends each body back to its reply-to address, frame by frame, as it passes to a receiver. */
-final class Responder implements Connection.Deliveries {
+final class Responder implements Channel.Deliveries {
     private static final byte[] NO_PROPERTIES = new byte[Short.BYTES];
 
-    private final Connection connection;
+    private final Channel channel;
     private final Receiver receiver;
     private final ByteReader properties = new ByteReader(NO_PROPERTIES);
     private final Consumer<ByteWriter> publishArguments = this::writePublishArguments;
 
-    Responder(Connection connection, Receiver receiver) {
-        this.connection = connection;
+    Responder(Channel channel, Receiver receiver) {
+        this.channel = channel;
         this.receiver = receiver;
     }
 
     @Override
-    public void begin(long deliveryTag) {
-        receiver.begin(deliveryTag);
+    public void begin(long deliveryTag, boolean redelivered) {
+        receiver.begin(deliveryTag, redelivered);
     }
 
     @Override
@@ -34,21 +33,9 @@ final class Responder implements Connection.Deliveries {
         receiver.header(payload);
         properties.skip(Integer.BYTES);
         long bodyBytes = properties.readLong();
-        skipToReplyTo();
-        connection.send(Method.BASIC_PUBLISH, publishArguments);
-        ContentFrames.writeHeader(connection.out(), bodyBytes, NO_PROPERTIES);
-    }
-
-    /** Steps over the earlier properties that an {@link Envelope} can have. */
-    private void skipToReplyTo() {
-        int flags = properties.readShort();
-        if ((flags & Property.REPLY_TO.flag()) == 0) {
-            throw new RunFailure("damaged delivery: a request has lost its reply-to");
-        }
-        if ((flags & Property.HEADERS.flag()) != 0) {
-            properties.skip(properties.readInt());
-        }
-        properties.skip(Integer.bitCount(flags & (Property.DELIVERY_MODE.flag() | Property.PRIORITY.flag())));
+        HeaderFrames.seek(properties, Property.REPLY_TO);
+        channel.send(Method.BASIC_PUBLISH, publishArguments);
+        ContentFrames.writeHeader(channel.connection().out(), channel.number(), bodyBytes, NO_PROPERTIES);
     }
 
     private void writePublishArguments(ByteWriter out) {
@@ -61,8 +48,8 @@ final class Responder implements Connection.Deliveries {
     @Override
     public void body(ByteReader payload) {
         // The answer goes first: an ack must not come between the frames of a message.
-        ByteWriter out = connection.out();
-        int start = ContentFrames.reserve(out, Frame.BODY, payload.remaining());
+        ByteWriter out = channel.connection().out();
+        int start = ContentFrames.reserve(out, channel.number(), Frame.BODY, payload.remaining());
         System.arraycopy(payload.array(), payload.position(), out.array(), start, payload.remaining());
         receiver.body(payload);
     }

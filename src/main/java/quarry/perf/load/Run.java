@@ -5,8 +5,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 import quarry.message.BrokerException;
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
 import quarry.perf.client.Endpoint;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.RunFailure;
@@ -22,7 +24,8 @@ public final class Run {
     private final PrintWriter log;
     private final ProcessMeter broker;
     private final ProcessMeter client = new ProcessMeter(Optional.of(ProcessHandle.current()));
-    private final Declarations declarations = new Declarations();
+    private final Topology topology;
+    private final List<Declarations> declaredByVhost;
     private final Latencies latencies;
 
     public Run(
@@ -38,6 +41,9 @@ public final class Run {
         this.declaring = declaring;
         this.broker = new ProcessMeter(broker);
         this.log = log;
+        topology = new Topology(scenario);
+        declaredByVhost =
+                Stream.generate(Declarations::new).limit(scenario.vhosts).toList();
         latencies = new Latencies(Duration.ofMillis(scenario.delayMillis));
     }
 
@@ -53,7 +59,7 @@ public final class Run {
     }
 
     private Result measure(EventLoop loop) {
-        Connection control = loop.connect();
+        Channel control = loop.connect();
         Workload workload = setUp(loop, control);
         if (scenario.warmUpSeconds > 0) {
             measure(workload, "warm-up", Plan.ofSeconds(scenario.warmUpSeconds, scenario.rate));
@@ -69,41 +75,55 @@ public final class Run {
         loop.disconnect();
         return new Result(
                 name,
-                control.broker(),
+                control.connection().broker(),
                 scenario.queueType,
                 workload.unit(),
-                scenario.isTimed() && scenario.rate > 0 ? Result.Goal.LATENCY : Result.Goal.RATE,
+                goal(),
                 rounds,
                 broker.peakResidentBytes());
     }
 
-    private Workload setUp(EventLoop loop, Connection control) {
-        Topology topology = new Topology(scenario);
+    private Result.Goal goal() {
+        if (scenario.mode == Scenario.Mode.IDLE && broker.residentBytes().isPresent()) {
+            return Result.Goal.MEMORY;
+        }
+        return scenario.isTimed() && scenario.rate > 0 ? Result.Goal.LATENCY : Result.Goal.RATE;
+    }
+
+    private Workload setUp(EventLoop loop, Channel control) {
+        Declarations declarations = declaredByVhost.get(0);
         return switch (scenario.mode) {
             case FLOW -> {
                 if (scenario.declaresQueues()) {
-                    declareOnItsNode(topology);
+                    declareOnItsNode();
                 }
                 yield new Flow(scenario, loop, control, topology, latencies);
             }
             case FILL -> {
                 topology.adopt(declarations);
                 declarations.deleteAll(control);
-                topology.declare(control, declarations);
+                topology.declare(control, declarations, 0);
                 yield new Fill(scenario, loop, control, topology, declarations);
             }
             case DRAIN -> {
                 topology.adopt(declarations);
                 yield new Drain(scenario, loop, control, topology);
             }
-            case IDLE -> new Idling(scenario, loop, topology, broker, log);
+            case IDLE -> new Idling(scenario, loop, topology);
+            case RECONNECT -> {
+                declareOnItsNode();
+                yield new Churn.OfConnections(scenario, loop, control, topology);
+            }
+            case REDECLARE -> new Churn.OfQueues(scenario, loop, control, topology, declarations);
             case DECLARE -> new QueueDeclaring(control, topology, declarations);
         };
     }
 
-    private void declareOnItsNode(Topology topology) {
+    private void declareOnItsNode() {
         try (EventLoop loop = new EventLoop(declaring, scenario.patience())) {
-            topology.declare(loop.connect(), declarations);
+            for (int vhost = 0; vhost < scenario.vhosts; vhost++) {
+                topology.declare(topology.connect(loop, vhost), declaredByVhost.get(vhost), vhost);
+            }
             loop.disconnect();
         }
     }
@@ -111,6 +131,7 @@ public final class Run {
     private Round measure(Workload workload, String stage, Plan unstarted) {
         Progress progress = new Progress(log, name + ", " + stage, workload);
         long completed = workload.completed();
+        OptionalLong brokerResident = broker.residentBytes();
         Optional<Duration> brokerCpu = broker.cpu();
         Optional<Duration> clientCpu = client.cpu();
         Plan plan = unstarted.startingNow();
@@ -121,6 +142,7 @@ public final class Run {
                 elapsedNanos,
                 broker.cpuNanosSince(brokerCpu),
                 client.cpuNanosSince(clientCpu),
+                broker.growthBytesSince(brokerResident),
                 latencies.take());
         workload.reset();
         return round;
@@ -128,11 +150,13 @@ public final class Run {
 
     /** Uses a new connection, since a failure may have ended the others. */
     private void cleanUp() {
-        if (declarations.isEmpty()) {
+        if (declaredByVhost.stream().allMatch(Declarations::isEmpty)) {
             return;
         }
         try (EventLoop loop = new EventLoop(endpoint, scenario.patience())) {
-            declarations.deleteAll(loop.connect());
+            for (int vhost = 0; vhost < scenario.vhosts; vhost++) {
+                declaredByVhost.get(vhost).deleteAll(topology.connect(loop, vhost));
+            }
             loop.disconnect();
         } catch (RunFailure | BrokerException e) {
             log.println("quarry perf: could not delete its perf-* queues and exchanges: " + e.getMessage());

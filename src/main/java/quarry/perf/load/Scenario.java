@@ -14,6 +14,7 @@ public final class Scenario {
     private static final int MAX_PARTIES = 5_000;
 
     private static final int MAX_PREFETCH = 0xFFFF;
+    private static final int MAX_HEADERS = 1_000;
     private static final int MAX_PRIORITIES = 255;
     private static final int MAX_SECONDS = 1_000_000;
 
@@ -26,6 +27,10 @@ public final class Scenario {
         DRAIN,
         /** Declares queues, one at a time. */
         DECLARE,
+        /** Opens a connection, publishes one message and closes it, again and again. */
+        RECONNECT,
+        /** Declares a queue, passes one message through it and deletes it, again and again. */
+        REDECLARE,
         /** Opens MQTT connections and keeps them, each with so many subscriptions as there are bindings. */
         IDLE;
 
@@ -60,15 +65,24 @@ public final class Scenario {
     @Option(names = "--mode", description = "One of ${COMPLETION-CANDIDATES} (default: flow).")
     Mode mode = Mode.FLOW;
 
-    @Option(names = "--size", paramLabel = "BYTES", description = "Body size (default: 16).")
+    @Option(names = "--size", paramLabel = "BYTES", description = "Body size: 0, or 8 and more (default: 16).")
     int size = 16;
 
-    @Option(names = "--producers", paramLabel = "N", description = "Producers, a connection each (default: 1).")
+    @Option(names = "--headers", paramLabel = "N", description = "Give each message N headers of mixed types.")
+    int headers;
+
+    @Option(names = "--producers", paramLabel = "N", description = "Producers (default: 1).")
     int producers = 1;
 
     @Option(names = "--consumers", paramLabel = "N", description = "Consumers in all (default: one per queue).")
     @Nullable
     Integer consumers;
+
+    @Option(names = "--channels", paramLabel = "N", description = "Producers or consumers per connection (default: 1).")
+    int channels = 1;
+
+    @Option(names = "--vhosts", paramLabel = "N", description = "Spread the queues over the vhosts perf-0, perf-1 etc.")
+    int vhosts = 1;
 
     @Option(names = "--queues", paramLabel = "N", description = "Durable queues (default: 1).")
     int queues = 1;
@@ -102,6 +116,15 @@ public final class Scenario {
 
     @Option(names = "--ack-every", paramLabel = "N", description = "Acknowledge every Nth delivery; 0 for auto-ack.")
     int ackEvery;
+
+    @Option(names = "--shuffle-acks", description = "Acknowledge those N one by one, out of order.")
+    boolean shufflingAcks;
+
+    @Option(names = "--requeue", description = "Nack and requeue each message once, and count its redelivery.")
+    boolean requeuing;
+
+    @Option(names = "--backlog", paramLabel = "N", description = "Queue N messages before the consumers start.")
+    int backlog;
 
     @Option(names = "--get", description = "Poll with basic.get, one request at a time per consumer.")
     boolean polling;
@@ -179,7 +202,9 @@ public final class Scenario {
 
     /** Refuses values that make no sense, alone or together, with an {@link IllegalArgumentException}. */
     public void validate() {
-        within("--size", size, Bodies.stampBytes(isTimed()), Message.MAX_BODY_BYTES);
+        if (size != 0 || isTimed() || replying) {
+            within("--size", size, Bodies.stampBytes(isTimed()), Message.MAX_BODY_BYTES);
+        }
         require(
                 mode != Mode.IDLE || (protocol == Protocol.MQTT && count > 0 && warmUpSeconds == 0),
                 "--mode idle needs --protocol mqtt, a --count and --warm-up 0");
@@ -193,6 +218,10 @@ public final class Scenario {
         within("--producers", producers, 1, MAX_PARTIES);
         within("--queues", queues, 1, MAX_PARTIES);
         within("--consumers", consumers(), queues, MAX_PARTIES);
+        within("--channels", channels, 1, MAX_PARTIES);
+        within("--vhosts", vhosts, 1, queues);
+        within("--headers", headers, 0, MAX_HEADERS);
+        atLeast("--backlog", backlog, 0);
         within("--prefetch", prefetch, 0, MAX_PREFETCH);
         within("--priorities", priorities, 0, MAX_PRIORITIES);
         within("--bindings", bindings, 0, KeySpace.MAX_KEYS);
@@ -217,8 +246,7 @@ public final class Scenario {
         require(port == 0 || protocol != Protocol.AMQP, "--port is for another --protocol; AMQP's is in the --uri");
         require(
                 protocol == Protocol.AMQP || isPlain(),
-                "--protocol " + protocol
-                        + " has no --get, --reply, --tx-size, queue features, or exchanges but direct and fanout");
+                "--protocol " + protocol + " only sends and consumes bodies, by a direct or fanout exchange at most");
         require(pending == 0 || delayMillis > 0, "--pending needs --delay");
         require(delayMillis == 0 || routing != Routing.NONE, "--delay needs an --exchange");
         require(!replying || consumers() == queues, "--reply needs one consumer per queue, to keep answers in order");
@@ -227,12 +255,49 @@ public final class Scenario {
         require(
                 !usesBacklog() || (count > 0 && rounds == 1 && warmUpSeconds == 0),
                 "a " + mode + " needs a --count, --rounds 1 and --warm-up 0");
+        validateWideLoads();
+    }
+
+    private void validateWideLoads() {
+        require(
+                headers == 0
+                        || (size > 0
+                                && routing != Routing.HEADERS
+                                && ttlMillis + delayMillis == 0
+                                && !replying
+                                && !requeuing),
+                "--headers needs a body, and no other option that adds or drops headers");
+        require(
+                channels == 1 || (!polling && !replying && transactionSize == 0),
+                "--channels cannot be used with --get, --reply or --tx-size");
+        require(
+                vhosts == 1 || (mode == Mode.FLOW && routing == Routing.NONE && producers == queues && channels == 1),
+                "--vhosts needs --mode flow, one producer per queue, and no --exchange or --channels");
+        require(!shufflingAcks || ackEvery > 1, "--shuffle-acks needs an --ack-every above 1");
+        require(
+                !requeuing || (ackEvery > 0 && consumers() == queues && !shufflingAcks && !replying),
+                "--requeue needs --ack-every, one consumer per queue, and no --shuffle-acks or --reply");
+        require(
+                backlog == 0
+                        || (mode == Mode.FLOW && producers == 1 && rounds == 1 && warmUpSeconds == 0 && !isTimed()),
+                "--backlog needs --mode flow, one producer, --rounds 1 and --warm-up 0, and measures no latency");
+        require(
+                (mode != Mode.RECONNECT && mode != Mode.REDECLARE)
+                        || (protocol == Protocol.AMQP
+                                && producers * queues * channels == 1
+                                && priorities == 0
+                                && !polling),
+                "--mode " + mode + " needs AMQP, one producer, queue and channel, and no --priorities or --get");
     }
 
     /** Whether it only sends and consumes, which every protocol can. */
     private boolean isPlain() {
         return Feature.of(this).stream().allMatch(Feature.Persistence.class::isInstance)
                 && !polling
+                && !shufflingAcks
+                && !requeuing
+                && channels == 1
+                && vhosts == 1
                 && transactionSize == 0
                 && routing != Routing.TOPIC
                 && routing != Routing.HEADERS;

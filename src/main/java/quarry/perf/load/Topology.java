@@ -8,7 +8,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import quarry.message.FieldTable;
 import quarry.message.FieldValue;
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
+import quarry.perf.client.EventLoop;
 
 /** The exchange, queues and lanes that a scenario calls for. */
 final class Topology {
@@ -88,26 +89,32 @@ final class Topology {
         return envelope;
     }
 
-    void declare(Connection connection, Declarations declarations) {
+    /** Connects to the vhost of a queue. Queues are dealt out to the vhosts in turn. */
+    Channel connect(EventLoop loop, int queue) {
+        return scenario.vhosts == 1 ? loop.connect() : loop.connect("perf-" + queue % scenario.vhosts);
+    }
+
+    /** Declares what belongs in one of the vhosts. */
+    void declare(Channel channel, Declarations declarations, int vhost) {
         if (scenario.routing != Routing.NONE) {
             Feature.Exchange exchange =
                     new Feature.Exchange(exchangeName(), scenario.routing.toString(), FieldTable.EMPTY);
             for (Feature feature : features) {
                 exchange = feature.exchange(exchange);
             }
-            declarations.declare(connection, exchange);
+            declarations.declare(channel, exchange);
         }
-        for (int index = 0; index < scenario.queues; index++) {
+        for (int index = vhost; index < scenario.queues; index += scenario.vhosts) {
             Feature.Queue entrance = entrances.get(index);
             if (!entrance.name().equals(queue(index).name())) {
-                declarations.declare(connection, queue(index));
+                declarations.declare(channel, queue(index));
             }
-            declarations.declare(connection, entrance);
+            declarations.declare(channel, entrance);
             for (Routing.Binding binding : scenario.routing.bindings(target(index))) {
-                Declarations.bind(connection, exchangeName(), entrance.name(), binding);
+                Declarations.bind(channel, exchangeName(), entrance.name(), binding);
             }
         }
-        connection.awaitReplies();
+        channel.awaitReplies();
     }
 
     /** Takes responsibility for what an earlier run with the same names declared. */

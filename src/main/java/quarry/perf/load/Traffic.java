@@ -3,7 +3,7 @@ package quarry.perf.load;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
-import quarry.perf.client.Connection;
+import quarry.perf.client.Channel;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.RunFailure;
 import quarry.perf.load.Dialect.Subscriber;
@@ -17,10 +17,10 @@ abstract class Traffic implements Workload {
     final List<Producer> producers = new ArrayList<>();
     final List<Subscriber> receivers = new ArrayList<>();
 
-    private final Connection control;
+    final Channel control;
     private final Dialect dialect;
 
-    Traffic(Scenario scenario, EventLoop loop, Connection control, Topology topology) {
+    Traffic(Scenario scenario, EventLoop loop, Channel control, Topology topology) {
         this.scenario = scenario;
         this.loop = loop;
         this.control = control;
@@ -115,7 +115,8 @@ abstract class Traffic implements Workload {
     final void requireQueued(long expected) {
         long queued = 0;
         for (int queue = 0; queue < scenario.queues; queue++) {
-            queued += Declarations.readyMessages(control, topology.queue(queue).name());
+            Channel channel = scenario.vhosts == 1 ? control : topology.connect(loop, queue);
+            queued += Declarations.readyMessages(channel, topology.queue(queue).name());
         }
         if (queued != expected) {
             throw RunFailure.of("the queues hold %,d messages instead of %,d", queued, expected);

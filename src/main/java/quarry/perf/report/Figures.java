@@ -21,6 +21,10 @@ final class Figures {
         return nanos == null ? ABSENT : String.format(Locale.ROOT, "%,.2f", nanos / 1e3);
     }
 
+    static String kilobytes(double bytes) {
+        return String.format(Locale.ROOT, "%,.1f KB", bytes / 1e3);
+    }
+
     static String ratio(double ratio) {
         return String.format(Locale.ROOT, "%.1fx", ratio);
     }

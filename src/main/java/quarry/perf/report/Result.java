@@ -20,15 +20,25 @@ public record Result(
     /** What makes one round better than another. */
     public enum Goal {
         RATE,
-        LATENCY;
+        LATENCY,
+        /** The least growth of the broker's resident memory. */
+        MEMORY;
 
         /** Higher is better. */
         double score(Round round) {
-            return this == RATE ? round.rate() : 1 / round.p99Nanos();
+            return switch (this) {
+                case RATE -> round.rate();
+                case LATENCY -> 1 / round.p99Nanos();
+                case MEMORY -> 1 / round.brokerGrowthBytesEach();
+            };
         }
 
         String figure(Round round) {
-            return this == RATE ? Figures.rate(round.rate()) : "p99 " + Figures.millis(round.p99Nanos());
+            return switch (this) {
+                case RATE -> Figures.rate(round.rate());
+                case LATENCY -> "p99 " + Figures.millis(round.p99Nanos());
+                case MEMORY -> Figures.kilobytes(round.brokerGrowthBytesEach()) + " each";
+            };
         }
     }
 

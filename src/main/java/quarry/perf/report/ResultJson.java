@@ -38,7 +38,8 @@ public final class ResultJson {
                 .put("broker_cpu_ns", round.brokerCpuNanos())
                 .put("broker_cpu_ns_each", round.brokerCpuNanosEach())
                 .put("client_cpu_ns", round.clientCpuNanos())
-                .put("client_cpu_ns_each", round.clientCpuNanosEach());
+                .put("client_cpu_ns_each", round.clientCpuNanosEach())
+                .put("broker_growth_bytes", round.brokerGrowthBytes());
         Round.Latency latency = round.latency();
         if (latency != null) {
             json.put("p50_ns", latency.p50Nanos())
@@ -77,6 +78,7 @@ public final class ResultJson {
                 json.required("elapsed_ns").asLong(),
                 optional(json, "broker_cpu_ns"),
                 optional(json, "client_cpu_ns"),
+                optional(json, "broker_growth_bytes"),
                 json.has("p99_ns")
                         ? new Round.Latency(
                                 json.required("p50_ns").asLong(),

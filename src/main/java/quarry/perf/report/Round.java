@@ -8,6 +8,7 @@ public record Round(
         long elapsedNanos,
         @Nullable Long brokerCpuNanos,
         @Nullable Long clientCpuNanos,
+        @Nullable Long brokerGrowthBytes,
         @Nullable Latency latency) {
 
     public record Latency(long p50Nanos, long p99Nanos, long maxNanos) {}
@@ -18,6 +19,10 @@ public record Round(
 
     double p99Nanos() {
         return latency == null ? Double.NaN : (double) latency.p99Nanos();
+    }
+
+    double brokerGrowthBytesEach() {
+        return brokerGrowthBytes == null ? Double.NaN : (double) brokerGrowthBytes / count;
     }
 
     @Nullable

@@ -115,7 +115,7 @@ class DeliveryCheckTest {
     /** Returns the body as a broker would read it from the frames. */
     private static byte[] publish(Bodies bodies, Lane lane, long plannedNanos) {
         ByteWriter frames = new ByteWriter();
-        new PublishTemplate(lane, new Envelope(""), bodies, MAX_PAYLOAD_BYTES)
+        new PublishTemplate(lane, new Envelope(""), bodies, 1, MAX_PAYLOAD_BYTES)
                 .write(frames, lane.published++, plannedNanos);
         FrameDecoder decoder = new FrameDecoder(MAX_PAYLOAD_BYTES);
         decoder.append(ByteBuffer.wrap(frames.finish()));

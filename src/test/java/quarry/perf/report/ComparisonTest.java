@@ -40,12 +40,12 @@ class ComparisonTest {
     }
 
     private static Result rate(String queueType, long count) {
-        List<Round> rounds = List.of(new Round(count, SECOND, SECOND, SECOND, null));
+        List<Round> rounds = List.of(new Round(count, SECOND, SECOND, SECOND, 5L, null));
         return new Result("fill", "A", queueType, "publishes", Result.Goal.RATE, rounds, OptionalLong.of(1));
     }
 
     private static Result latency(long p99Nanos) {
-        List<Round> rounds = List.of(new Round(1, SECOND, null, null, new Round.Latency(1, p99Nanos, SECOND)));
+        List<Round> rounds = List.of(new Round(1, SECOND, null, null, null, new Round.Latency(1, p99Nanos, SECOND)));
         return new Result("paced", "A", "classic", "deliveries", Result.Goal.LATENCY, rounds, OptionalLong.empty());
     }
 }
