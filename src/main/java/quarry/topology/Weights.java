@@ -1,13 +1,12 @@
 package quarry.topology;
 
-import quarry.operator.crd.Entry;
 import org.jspecify.annotations.Nullable;
 import quarry.message.ShortString;
 
 /** About how much heap each definition takes, with all that runs for it. */
 final class Weights {
     private static final int QUEUE_BYTES = 4096;
-    private static final int EXCHANGE_BYTES = 1024;
+    private static final long EXCHANGE_BYTES = 1024;
     private static final int BINDING_BYTES = 400;
     private static final int CLIENT_BYTES = 400;
 

@@ -225,10 +225,16 @@ class BadClientsIT {
     /** Logged in, by a frame whose mask is zero. */
     private Socket webSocket() throws IOException {
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), broker.port("STOMP_WS"));
-        socket.getOutputStream()
-                .write(("GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-                                + "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n")
-                        .getBytes(UTF_8));
+        String upgrade = """
+                GET /ws HTTP/1.1
+                Host: localhost
+                Upgrade: websocket
+                Connection: Upgrade
+                Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==
+                Sec-WebSocket-Version: 13
+
+                """;
+        socket.getOutputStream().write(upgrade.replace("\n", "\r\n").getBytes(UTF_8));
         Scanner answers = new Scanner(socket.getInputStream(), StandardCharsets.ISO_8859_1);
         assertThat(answers.findWithinHorizon("\r\n\r\n", 0)).isNotNull();
         byte[] login = StompSocket.frame("CONNECT", "", "login:guest", "passcode:guest")

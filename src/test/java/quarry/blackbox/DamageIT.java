@@ -3,7 +3,6 @@ package quarry.blackbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static quarry.blackbox.Client.eventually;
 import static quarry.blackbox.Damage.Kind.BLOB;
 import static quarry.blackbox.Damage.Kind.CURRENT;
@@ -109,8 +108,10 @@ class DamageIT {
                 return;
             }
             damaged.launch();
-            eventually().until(() -> {
-                catchThrowable(() -> readWhileItRuns(damaged));
+            eventually().ignoreExceptions().until(() -> {
+                if (damaged.process().isAlive()) {
+                    readWhileItRuns(damaged);
+                }
                 return !damaged.process().isAlive();
             });
             assertThat(damaged.lastWords()).contains(file, "quarry salvage " + damaged.dataFolder());
@@ -136,7 +137,7 @@ class DamageIT {
         assertThat(report).contains("saved " + saved + " messages");
         assertThat(saved).as("saved messages").isGreaterThanOrEqualTo(EACH * QUEUES.size() * 2 / 3);
         if (damage.kind() == DEFINITIONS_TABLE) {
-            assertThat(saved).isEqualTo(EACH * QUEUES.size());
+            assertThat(saved).isEqualTo((long) EACH * QUEUES.size());
             return;
         }
         for (String queue : QUEUES) {

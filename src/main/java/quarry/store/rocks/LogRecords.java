@@ -50,7 +50,7 @@ final class LogRecords {
             if (isPadding || (end > blockEnd && blockEnd == file.limit())) {
                 break;
             }
-            if (end > blockEnd || file.getInt(start) != checksum(file.array(), start + TYPE_OFFSET, end)) {
+            if (end > blockEnd || file.getInt(start) != checksum(file, start + TYPE_OFFSET, end)) {
                 return OptionalInt.of(start);
             }
             start = end;
@@ -67,13 +67,13 @@ final class LogRecords {
                 .putShort((short) content.length)
                 .put(WHOLE_RECORD)
                 .put(content);
-        record.putInt(start, checksum(record.array(), start + TYPE_OFFSET, record.limit()));
+        record.putInt(start, checksum(record, start + TYPE_OFFSET, record.limit()));
         Files.write(file, record.array(), StandardOpenOption.APPEND);
     }
 
-    private static int checksum(byte[] bytes, int from, int to) {
+    private static int checksum(ByteBuffer bytes, int from, int to) {
         CRC32C crc = new CRC32C();
-        crc.update(bytes, from, to - from);
+        crc.update(bytes.slice(from, to - from));
         return Integer.rotateRight((int) crc.getValue(), 15) + CRC_MASK;
     }
 }

@@ -81,7 +81,7 @@ public final class RocksStore implements Store, AutoCloseable {
             try {
                 return new RocksStore(folder, witness, reserve, onFailure);
             } catch (RocksDBException e) {
-                witness.database().close();
+                witness.close();
                 throw e;
             }
         } catch (RocksDBException | IOException | StoreException e) {

@@ -1,11 +1,11 @@
 package quarry.store.rocks;
 
-import java.nio.ByteBuffer;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -43,6 +43,7 @@ final class SyncedMark {
     }
 
     private static long withCheck(long sequence) {
-        return sequence << CHECK_BITS | (char) (sequence ^ sequence >>> CHECK_BITS ^ sequence >>> 2 * CHECK_BITS);
+        return (sequence << CHECK_BITS)
+                | (char) (sequence ^ (sequence >>> CHECK_BITS) ^ (sequence >>> (2 * CHECK_BITS)));
     }
 }

@@ -10,7 +10,7 @@ import org.rocksdb.RocksDBException;
 import quarry.store.StoreException;
 
 /** Notices what RocksDB itself would not: a log or a manifest that has lost its end. */
-final class Witness {
+final class Witness implements AutoCloseable {
     private final Path path;
     private final Database database;
     private final @Nullable SyncedMark synced;
@@ -60,6 +60,12 @@ final class Witness {
                     ? failure
                     : StoreException.damage(failure.getMessage() + " (in " + places.get(0) + ")");
         }
+    }
+
+    /** Closes the database. */
+    @Override
+    public void close() {
+        database.close();
     }
 
     Database database() {

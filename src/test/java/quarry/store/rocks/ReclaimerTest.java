@@ -13,7 +13,6 @@ import quarry.message.ByteWriter;
 import quarry.store.Family;
 
 class ReclaimerTest {
-    private Witness witness;
 
     private static final int VALUES = 512;
     private static final int VALUE_BYTES = 32 * 1024;
@@ -24,11 +23,11 @@ class ReclaimerTest {
     @Test
     void spaceReturnsEvenWhenWhatIsDeletedLiesBetweenWhatIsKept(@TempDir Path path) throws Exception {
         try (DataFolder folder = DataFolder.claim(path);
-                Database opened = (witness = Witness.open(folder, Role.SINGLE_NODE)).database();
+                Witness witness = Witness.open(folder, Role.SINGLE_NODE);
                 Reclaimer running = new Reclaimer(witness, new Reserve(path), failure -> {
                     throw failure;
                 })) {
-            database = opened;
+            database = witness.database();
             reclaimer = running;
             for (int i = 0; i < VALUES; i++) {
                 database.rocks().put(database.handle(Family.CHUNKS), key(i), value(i));
