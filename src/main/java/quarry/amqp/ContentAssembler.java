@@ -14,7 +14,7 @@ final class ContentAssembler {
     /** A larger message's array grows as its body arrives, so announcing one costs the broker next to nothing. */
     private static final int MAX_ADVANCE_BYTES = 64 * 1024;
 
-    private static final int GROWTH_FACTOR = 4;
+    private static final int GROWTH_FACTOR = 16;
     private static final byte[] NONE = {};
 
     private enum Expecting {

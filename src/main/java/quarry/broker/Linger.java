@@ -11,10 +11,14 @@ import quarry.queue.Publication;
  * and a queue whose consumers miss it tries less and less often.
  */
 final class Linger {
+    /** Unless the oldest publication alone takes longer to write. */
     private static final long MAX_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     /** What a byte takes to reach the log and later a table, on a disk of about 500 MB/s. */
     private static final long NANOS_PER_BYTE = 4;
+
+    /** Such a message uses up its sender's credit, so that sender seems to be alone whatever its window. */
+    private static final long HUGE_BYTES = PublishCredit.SESSION_BYTES;
 
     private static final int MAX_WRITES_BETWEEN_TRIES = 256;
 
@@ -36,7 +40,7 @@ final class Linger {
             backOff = 0;
         }
         awaited = null;
-        boolean lone = !severalSenders && unwritten.size() == 1 && oldest.size() == 1;
+        boolean lone = !severalSenders && unwritten.size() == 1 && oldest.size() == 1 && oldest.memoryBytes() < HUGE_BYTES;
         if (lone) {
             return 0;
         }
@@ -48,8 +52,8 @@ final class Linger {
         for (Publication publication : unwritten) {
             bytes += publication.memoryBytes();
         }
-        long remaining =
-                oldest.arrivedAtNanos() + Math.min(2 * commitNanos + bytes * NANOS_PER_BYTE, MAX_NANOS) - nowNanos;
+        long longest = Math.max(MAX_NANOS, 2 * oldest.memoryBytes() * NANOS_PER_BYTE);
+        long remaining = oldest.arrivedAtNanos() + Math.min(2 * commitNanos + bytes * NANOS_PER_BYTE, longest) - nowNanos;
         if (remaining > 0) {
             awaited = oldest;
         } else {

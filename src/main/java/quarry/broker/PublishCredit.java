@@ -8,7 +8,7 @@ import quarry.broker.report.ConnectionReport;
  */
 final class PublishCredit {
     /** Enough to keep a disk busy during a sync. */
-    private static final long SESSION_BYTES = 4 * 1024 * 1024;
+    static final long SESSION_BYTES = 4 * 1024 * 1024;
 
     /** Beyond this, each session of a loop gets one socket read at a time. */
     static final long LOOP_BYTES = 16 * 1024 * 1024;
