@@ -4,6 +4,7 @@ import io.vertx.core.Future;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import quarry.amqp.wire.Frame;
 import quarry.amqp.wire.Method;
 import quarry.broker.Channel;
 import quarry.broker.Publisher.IfUnroutable;
@@ -138,6 +139,10 @@ final class AmqpChannel {
             return;
         }
         Method cause = content.isUnderWay() ? Method.BASIC_PUBLISH : null;
+        if (type == Frame.HEADER && !session.hasRoomFor(ContentAssembler.announcedSize(payload))) {
+            connection.postponeFrame();
+            return;
+        }
         try {
             Message message = content.add(type, payload, session.nowMillis());
             if (message != null) {

@@ -3,6 +3,7 @@ package quarry.amqp;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import quarry.amqp.wire.Frame;
+import quarry.message.BigEndian;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
@@ -15,6 +16,7 @@ final class ContentAssembler {
     private static final int MAX_ADVANCE_BYTES = 64 * 1024;
 
     private static final int GROWTH_FACTOR = 16;
+    private static final int SIZE_OFFSET = 4;
     private static final byte[] NONE = {};
 
     private enum Expecting {
@@ -38,6 +40,13 @@ final class ContentAssembler {
 
     static BrokerException methodExpected() {
         return unexpected("expected method frame, got non method frame instead");
+    }
+
+    /** Looks into a header frame without reading it. */
+    static long announcedSize(ByteReader header) {
+        return header.remaining() < SIZE_OFFSET + Long.BYTES
+                ? 0
+                : BigEndian.getLong(header.array(), header.position() + SIZE_OFFSET);
     }
 
     boolean isUnderWay() {

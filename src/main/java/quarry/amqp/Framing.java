@@ -33,7 +33,7 @@ final class Framing {
 
     /** Follows a method that was written to {@link #frames}. */
     void writeContent(int channelNumber, Message message) {
-        if (message.bodySize() < Transport.LARGE_BODY_BYTES) {
+        if (message.bodySize() < Message.LARGE_BODY_BYTES) {
             output.writeContent(channelNumber, message);
             return;
         }

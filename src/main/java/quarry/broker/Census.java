@@ -1,10 +1,9 @@
 package quarry.broker;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import quarry.broker.member.Presence;
+import java.util.stream.Collectors;
 import quarry.message.BrokerException;
 import quarry.message.ReplyCode;
 import quarry.topology.Limit;
@@ -31,11 +30,10 @@ public final class Census {
     }
 
     /** This node's counts of what has a limit. */
-    public synchronized List<Presence.Count> limited() {
+    public synchronized Map<Limits.Setting, Long> limited() {
         return node.schema().limits().all().keySet().stream()
                 .filter(here::containsKey)
-                .map(setting -> new Presence.Count(setting, here.getOrDefault(setting, 0L)))
-                .toList();
+                .collect(Collectors.toMap(setting -> setting, setting -> here.getOrDefault(setting, 0L)));
     }
 
     synchronized void leave(Limit limit, String subject) {

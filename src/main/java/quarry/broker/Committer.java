@@ -199,7 +199,8 @@ final class Committer {
         while (!due.isEmpty() && batch.valueBytes() < FULL_BATCH_BYTES) {
             QueueHost queue = due.iterator().next();
             due.remove(queue);
-            queue.flush(batch, keptBytes);
+            // A batch is copied twice on its way to the disk, so a large queue pages out in several.
+            queue.flush(batch, Math.max(keptBytes, queue.memoryBytes() - FULL_BATCH_BYTES));
             flushed.add(queue);
         }
         List<Runnable> relieved = budget.isExceeded() ? List.of() : takeWaitingForMemory();

@@ -10,14 +10,15 @@ final class PublishCredit {
     /** Enough to keep a disk busy during a sync. */
     static final long SESSION_BYTES = 4 * 1024 * 1024;
 
-    /** Beyond this, each session of a loop gets one socket read at a time. */
-    static final long LOOP_BYTES = 16 * 1024 * 1024;
+    /** Such a message never waits for other sessions, whose queues may be out of reach. */
+    static final int SMALL_BYTES = 64 * 1024;
 
     private final Sessions sessions;
     private final Alarms alarms;
     private final Arrangement arrangement;
     private final Session.Listener listener;
     private long unansweredBytes;
+    private boolean isLarge;
     private boolean waiting;
     private boolean blocked;
     private boolean mayRoute;
@@ -31,7 +32,8 @@ final class PublishCredit {
     }
 
     /** If not, the listener hears when it is worth asking again. */
-    boolean mayPublish() {
+    boolean mayPublish(long sizeBytes) {
+        isLarge = sizeBytes > SMALL_BYTES;
         mayRoute = mayRoute || arrangement.mayRoute();
         String reason = mayRoute ? alarms.reason() : "out of touch with a majority of the cluster";
         if (reason != null && !blocked) {
@@ -51,12 +53,13 @@ final class PublishCredit {
     /** If not, it will be asked again: after an answer to this session, or else to another. */
     private boolean hasCredit() {
         if (unansweredBytes > 0) {
-            return unansweredBytes < SESSION_BYTES && sessions.unansweredBytes < LOOP_BYTES;
+            return unansweredBytes < SESSION_BYTES && !sessions.areBusy();
         }
-        if (sessions.areSaturated()) {
+        boolean waitsForOthers = isLarge && sessions.areSaturated();
+        if (waitsForOthers) {
             sessions.holdUntilAnswered(this);
         }
-        return !sessions.areSaturated();
+        return !waitsForOthers;
     }
 
     void take(long bytes) {

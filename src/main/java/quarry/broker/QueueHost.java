@@ -345,6 +345,11 @@ final class QueueHost implements Effects {
     }
 
     @Override
+    public boolean hasRoomToSend(Message large) {
+        return shard.node.clientMemory.hasRoomFor(large.bytes());
+    }
+
+    @Override
     public void forward(long position, Message message, Departure reason) {
         if (forwarder == null) {
             forwarder = new Forwarder(shard, this);

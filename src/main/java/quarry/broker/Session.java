@@ -192,7 +192,12 @@ public final class Session {
 
     /** Ask before each publish. After a no, read nothing more until {@link Listener#mayPublishAgain}. */
     public boolean mayPublish() {
-        return credit.mayPublish();
+        return credit.mayPublish(0);
+    }
+
+    /** Ask after {@link #mayPublish}, as soon as the message's size is known. A no means the same. */
+    public boolean hasRoomFor(long sizeBytes) {
+        return sizeBytes <= PublishCredit.SMALL_BYTES || credit.mayPublish(sizeBytes);
     }
 
     /**

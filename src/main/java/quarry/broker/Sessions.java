@@ -12,6 +12,7 @@ import quarry.queue.Subscriber;
 
 /** What the sessions of one loop share. */
 final class Sessions {
+    private static final long MAX_BUSY_BYTES = 16 * 1024 * 1024;
     private static final int MIN_WINDOW_BYTES = 32 * 1024;
 
     final Loop loop;
@@ -32,7 +33,7 @@ final class Sessions {
     private long lastId;
 
     Sessions(Loop loop, int loopCount, HeapShares heap) {
-        this.maxUnansweredBytes = Math.max(heap.forUnansweredPublishes() / loopCount, PublishCredit.LOOP_BYTES);
+        this.maxUnansweredBytes = heap.forUnansweredPublishes() / loopCount;
         this.bytesForWindows = heap.forDeliveryWindows() / loopCount;
         this.loop = loop;
         this.loopCount = loopCount;
@@ -52,7 +53,12 @@ final class Sessions {
                 Math.max(MIN_WINDOW_BYTES, Math.min(bytesForWindows / (consumerCount + 1), Subscriber.WINDOW_BYTES));
     }
 
-    /** Whether even a session that waits for no answer must not publish. */
+    /** Whether each session gets only one socket read at a time. */
+    boolean areBusy() {
+        return unansweredBytes >= Math.min(MAX_BUSY_BYTES, maxUnansweredBytes / 2);
+    }
+
+    /** Whether even a session that waits for no answer must not publish a large message. */
     boolean areSaturated() {
         return unansweredBytes >= maxUnansweredBytes;
     }

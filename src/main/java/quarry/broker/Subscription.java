@@ -25,6 +25,7 @@ final class Subscription implements Recipient {
     private final long id;
     private final int firstWindowBytes;
     private @Nullable DeliverySource source;
+    private int leaderCount;
     private int windowBytes;
     private long owedCreditBytes;
     private int slots;
@@ -106,6 +107,7 @@ final class Subscription implements Recipient {
 
     @Override
     public void startsAfresh() {
+        leaderCount++;
         windowBytes = firstWindowBytes;
         owedCreditBytes = 0;
         sharedPrefetch.withdraw(this);
@@ -152,7 +154,8 @@ final class Subscription implements Recipient {
             long bytes = owedCreditBytes + nextWindowBytes - windowBytes;
             windowBytes = nextWindowBytes;
             owedCreditBytes = 0;
-            session.loop.nextTurn(() -> signal(Signal.CREDIT, bytes));
+            int forLeader = leaderCount;
+            session.loop.nextTurn(() -> signal(Signal.CREDIT, forLeader == leaderCount ? bytes : 0));
         }
     }
 

@@ -17,6 +17,9 @@ public final class Message {
     /** RabbitMQ's default limit. A larger message is refused at its header, before its body is read. */
     public static final int MAX_BODY_BYTES = 16 * 1024 * 1024;
 
+    /** From this size, a body is copied only as a socket takes it, so that its consumers share it. */
+    public static final int LARGE_BODY_BYTES = 512 * 1024;
+
     public static final int PERSISTENT_DELIVERY_MODE = 2;
 
     /** What a message costs the heap beyond its bytes: this object, the array's header and a reference to it. */

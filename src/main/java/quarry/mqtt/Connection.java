@@ -117,7 +117,9 @@ final class Connection extends Conversation {
         }
         boolean complete = input.next();
         boolean isPublish = complete && input.isPublish();
-        if (isPublish && open.session.mayPublish()) {
+        if (isPublish
+                && open.session.mayPublish()
+                && open.session.hasRoomFor(input.content().remaining())) {
             open.publishes().publish(input.firstByte(), input.content());
             return true;
         }

@@ -257,7 +257,6 @@ public abstract class Conversation implements Session.Listener {
 
     final void holdsTooMuch(BrokerException reason) {
         fail(reason);
-        close();
         resume();
     }
 

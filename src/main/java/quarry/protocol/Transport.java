@@ -1,7 +1,5 @@
 package quarry.protocol;
 
-import java.io.IOException;
-import quarry.message.LogText;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -13,11 +11,17 @@ import io.netty.handler.stream.ChunkedInput;
 import io.netty.handler.stream.ChunkedStream;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 import quarry.broker.loop.Loop;
 import quarry.broker.memory.ClientMemory;
 import quarry.broker.report.ConnectionReport.Traffic;
 import quarry.message.ByteWriter;
+import quarry.message.LogText;
+import quarry.message.Message;
 import quarry.net.ClientSocket;
 
 /** A connection's socket. Frames are gathered during a turn and sent at its end. */
@@ -25,8 +29,8 @@ import quarry.net.ClientSocket;
 public final class Transport extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = Logger.getLogger(Transport.class);
 
-    /** From this size, a body is copied only as the socket takes it, so that its consumers share it. */
-    public static final int LARGE_BODY_BYTES = 512 * 1024;
+    /** How long a client may take nothing of a large body while others wait for its memory. */
+    private static final long STALL_SECONDS = 5;
 
     private static final int PIECE_BYTES = 128 * 1024;
 
@@ -50,10 +54,13 @@ public final class Transport extends ChannelInboundHandlerAdapter {
     private final ClientSocket socket;
     private final ClientMemory memory;
     private final int batchBytes;
+    private final Deque<ChunkedInput<ByteBuf>> streams = new ArrayDeque<>(0);
     private final Runnable flush = this::flush;
     private long receivedBytes;
     private long sentBytes;
     private long unsentBytes;
+    private long streamedBytes;
+    private boolean watchesStreams;
     private int unannouncedBytes;
     private boolean flushPlanned;
     private boolean unflushed;
@@ -164,7 +171,7 @@ public final class Transport extends ChannelInboundHandlerAdapter {
 
     /** Continues a frame with bytes that never change. */
     public void writeBody(byte[] bytes, int offset, int length) {
-        if (length < LARGE_BODY_BYTES) {
+        if (length < Message.LARGE_BODY_BYTES) {
             output.writeBytes(bytes, offset, length);
         } else {
             stream(bytes, length, new ChunkedStream(new ByteArrayInputStream(bytes, offset, length), PIECE_BYTES));
@@ -190,9 +197,34 @@ public final class Transport extends ChannelInboundHandlerAdapter {
             channel.pipeline().addBefore(context.name(), null, new ChunkedWriteHandler());
         }
         peer.footprint.outgoing.share(source);
+        streams.add(pieces);
         context.writeAndFlush(pieces)
-                .addListener(done -> peer.footprint.outgoing.unshare(source))
+                .addListener(done -> {
+                    streams.remove(pieces);
+                    streamedBytes += length;
+                    peer.footprint.outgoing.unshare(source);
+                })
                 .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        if (!watchesStreams) {
+            watchStreams();
+        }
+    }
+
+    private void watchStreams() {
+        watchesStreams = !streams.isEmpty();
+        if (watchesStreams) {
+            long before = progress();
+            loop.schedule(STALL_SECONDS, TimeUnit.SECONDS, () -> {
+                if (!streams.isEmpty() && progress() == before && memory.isFullOfBodies()) {
+                    peer.readsTooLittle(peer.footprint.outgoing.refusal());
+                }
+                watchStreams();
+            });
+        }
+    }
+
+    private long progress() {
+        return streamedBytes + streams.element().progress();
     }
 
     private void flush() {

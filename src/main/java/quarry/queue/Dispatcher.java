@@ -9,6 +9,8 @@ import quarry.queue.Subscriber.Acknowledgement;
 
 /** Hands ready messages to fetches and subscribers. */
 final class Dispatcher {
+    private static final long ROOM_RETRY_MILLIS = 5;
+
     private final QueueContext context;
     private final Backlog backlog;
     private final Expiry expiry;
@@ -48,6 +50,10 @@ final class Dispatcher {
                 wakeAtMillis = rateLimit.nextTokenMillis();
                 break;
             }
+            if (holdsBackLargeHead()) {
+                wakeAtMillis = context.nowMillis + ROOM_RETRY_MILLIS;
+                break;
+            }
             Message message = take(next.options.acknowledgement());
             if (message == null) {
                 waitsForStore = hasReady();
@@ -59,6 +65,16 @@ final class Dispatcher {
             subscribers.endTurn();
         }
         subscribers.balanceSlots(backlog.ready.count());
+    }
+
+    private boolean holdsBackLargeHead() {
+        Lane lane = backlog.ready.bytes() < Message.LARGE_BODY_BYTES ? null : backlog.next();
+        Chunk chunk = lane == null ? null : lane.head();
+        if (chunk == null || chunk.memoryBytes() < Message.LARGE_BODY_BYTES) {
+            return false;
+        }
+        Message head = chunk.message(Chunk.firstOf(chunk.ready));
+        return head.bodySize() >= Message.LARGE_BODY_BYTES && !context.effects.hasRoomToSend(head);
     }
 
     private void serveFetches() {

@@ -92,7 +92,7 @@ final class Requests implements Channel.Listener {
 
     private boolean send(Frame frame, Transactions.@Nullable Open transaction, byte @Nullable [] receipt) {
         Destination destination = sends.destinationOf(frame);
-        if (!session.mayPublish()) {
+        if (!session.mayPublish() || !session.hasRoomFor(frame.body().remaining())) {
             connection.suspend();
             return false;
         }

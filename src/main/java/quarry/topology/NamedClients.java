@@ -30,6 +30,9 @@ public final class NamedClients {
     /** A client's record is written whole for each queue that it takes. */
     private static final int MAX_QUEUES_PER_CLIENT = 256;
 
+    /** Such a will counts as a part of its connection, which has a limit of its own. */
+    private static final int SMALL_WILL_BYTES = 1024;
+
     private final Catalog catalog;
     private final String vhost;
     private final Consequences consequences;
@@ -75,7 +78,9 @@ public final class NamedClients {
 
     Effect claim(Change.ClaimClient claim) {
         NamedClient before = byId.get(claim.id());
-        if (before == null && claim.expiryMillis() > 0) {
+        Will will = claim.will();
+        if ((before == null && claim.expiryMillis() > 0)
+                || (will != null && will.message().memoryBytes() > SMALL_WILL_BYTES)) {
             catalog.origin.checkRoomFor("session");
         }
         boolean resumed =

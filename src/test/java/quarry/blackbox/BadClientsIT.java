@@ -164,6 +164,20 @@ class BadClientsIT {
         awaitLog(USED_UP);
     }
 
+    /** They are no bad clients, but together they ask for more than there is. */
+    @Test
+    void workersOfHugeMessagesWaitTheirTurn() throws Exception {
+        String queue = backlog(16, 16 << 20);
+
+        crowd.add(16, client::wire, wire -> {
+            wire.send(consume(queue));
+            wire.discardInput();
+        });
+
+        client.awaitDepth(queue, 0);
+        assertThat(broker.log()).noneMatch(line -> line.contains(USED_UP));
+    }
+
     @Test
     void consumersThatNeverAcknowledge() throws Exception {
         int count = CROWD * 2500;

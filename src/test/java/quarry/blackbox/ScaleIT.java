@@ -46,7 +46,8 @@ class ScaleIT {
 
     @BeforeEach
     void start() throws Exception {
-        broker.set("JAVA_OPTS", "-Xmx6g");
+        // A collection would otherwise leave up to a twentieth of the heap as garbage.
+        broker.set("JAVA_OPTS", "-Xmx6g -XX:MarkSweepDeadRatio=0");
         client = broker.start();
         idleHeapBytes = usage.heapAfterCollection();
     }

@@ -176,7 +176,9 @@ final class Peers {
                 member.changes.enforcedVersion(),
                 member.tenures.serving(),
                 node.alarms.raisedHere(),
-                node.census.limited(),
+                node.census.limited().entrySet().stream()
+                        .map(count -> new Presence.Count(count.getKey(), count.getValue()))
+                        .toList(),
                 member.isLeaving());
         byte[] message = Codec.encode(new News(own, 0, null));
         watchers.forEach(link -> send(link, message));

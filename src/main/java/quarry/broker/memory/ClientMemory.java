@@ -26,7 +26,10 @@ public final class ClientMemory {
     private final Set<Reservation> holders = new HashSet<>();
     private final IdentityHashMap<byte[], Integer> sharerCounts = new IdentityHashMap<>();
     private volatile long usedBytes;
-    private long revokedBytes;
+    private volatile long bodyBytes;
+
+    /** What is revoked or irrevocable, and so comes back without further ado. */
+    private long leavingBytes;
 
     public ClientMemory(long limitBytes) {
         this.limitBytes = limitBytes;
@@ -42,9 +45,24 @@ public final class ClientMemory {
         return usedBytes > limitBytes / 2;
     }
 
+    /** Whether the large bodies on their way to consumers leave no room for another. */
+    public boolean isFullOfBodies() {
+        return bodyBytes >= limitBytes / 3;
+    }
+
+    /** Queues ask before they send a large body, so that consumers who do read need not be revoked. */
+    public synchronized boolean hasRoomFor(byte[] body) {
+        return !isFullOfBodies() || sharerCounts.containsKey(body);
+    }
+
+    private void addBodyBytes(long bytes) {
+        bodyBytes += bytes;
+        usedBytes += bytes;
+    }
+
     /** Frees an eighth more than is needed, so that the holders are not sorted for every byte. */
     private void revokeIfExceeded() {
-        if (usedBytes - revokedBytes <= limitBytes) {
+        if (usedBytes - leavingBytes <= limitBytes) {
             return;
         }
         long nowNanos = System.nanoTime();
@@ -52,7 +70,7 @@ public final class ClientMemory {
                 .filter(holder -> holder.state == State.OPEN)
                 .sorted(Comparator.comparingLong(holder -> -holder.byteMillis(nowNanos)))
                 .iterator();
-        while (usedBytes - revokedBytes > limitBytes - limitBytes / 8 && worstFirst.hasNext()) {
+        while (usedBytes - leavingBytes > limitBytes - limitBytes / 8 && worstFirst.hasNext()) {
             worstFirst.next().revoke();
         }
     }
@@ -101,7 +119,7 @@ public final class ClientMemory {
         /** Holds an array that takes its memory only once, however many hold it. */
         public void share(byte[] body) {
             synchronized (ClientMemory.this) {
-                usedBytes += sharerCounts.merge(body, 1, Integer::sum) == 1 ? body.length : 0;
+                addBodyBytes(sharerCounts.merge(body, 1, Integer::sum) == 1 ? body.length : 0);
                 become(ownBytes, sharedBytes + body.length);
             }
         }
@@ -109,7 +127,7 @@ public final class ClientMemory {
         public void unshare(byte[] body) {
             synchronized (ClientMemory.this) {
                 boolean wasLast = sharerCounts.compute(body, (same, count) -> count == 1 ? null : count - 1) == null;
-                usedBytes -= wasLast ? body.length : 0;
+                addBodyBytes(wasLast ? -body.length : 0);
                 become(ownBytes, sharedBytes - body.length);
             }
         }
@@ -117,7 +135,7 @@ public final class ClientMemory {
         /** The client has done its part, and the memory comes back without it. */
         public void makeIrrevocable() {
             synchronized (ClientMemory.this) {
-                revokedBytes -= isRevoked() ? allBytes() : 0;
+                leavingBytes += state == State.OPEN ? allBytes() : 0;
                 state = State.IRREVOCABLE;
             }
         }
@@ -138,7 +156,7 @@ public final class ClientMemory {
             ownBytes = own;
             sharedBytes = shared;
             long now = allBytes();
-            revokedBytes += isRevoked() ? now - before : 0;
+            leavingBytes += state == State.OPEN ? 0 : now - before;
             if (now == 0) {
                 holders.remove(this);
                 state = State.OPEN;
@@ -165,7 +183,7 @@ public final class ClientMemory {
 
         private void revoke() {
             state = State.REVOKED;
-            revokedBytes += allBytes();
+            leavingBytes += allBytes();
             owner.execute(() -> {
                 if (isRevoked()) {
                     onRevoked.accept(refusal());
@@ -173,7 +191,7 @@ public final class ClientMemory {
             });
         }
 
-        private BrokerException refusal() {
+        public BrokerException refusal() {
             return BrokerException.preconditionFailed(
                     "unread deliveries, open transactions and partly sent messages have used up their " + limitBytes
                             + " bytes of memory");

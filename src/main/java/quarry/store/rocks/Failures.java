@@ -1,6 +1,8 @@
 package quarry.store.rocks;
 
 import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.Status;
 import quarry.store.StoreException;
@@ -11,7 +13,14 @@ final class Failures {
 
     static StoreException of(String verb, Path database, Throwable cause) {
         String message = "cannot " + verb + " the store in " + database + ": " + cause.getMessage();
-        return isDamage(cause) ? StoreException.damage(message) : new StoreException(message, cause);
+        if (!isDamage(cause)) {
+            return new StoreException(message, cause);
+        }
+        boolean isInBlob =
+                String.valueOf(cause.getMessage()).toLowerCase(Locale.ROOT).contains("blob");
+        Optional<String> file = isInBlob ? BlobFiles.damagedIn(database).findFirst() : Optional.empty();
+        return StoreException.damage(
+                message + file.map(name -> " (in " + name + ")").orElse(""));
     }
 
     static boolean isDamage(Throwable failure) {

@@ -71,7 +71,7 @@ final class LogRecords {
         Files.write(file, record.array(), StandardOpenOption.APPEND);
     }
 
-    private static int checksum(ByteBuffer bytes, int from, int to) {
+    static int checksum(ByteBuffer bytes, int from, int to) {
         CRC32C crc = new CRC32C();
         crc.update(bytes.slice(from, to - from));
         return Integer.rotateRight((int) crc.getValue(), 15) + CRC_MASK;

@@ -54,7 +54,6 @@ final class Reclaimer implements Runnable, AutoCloseable {
         }
     }
 
-    private final Witness witness;
     private final Reserve reserve;
     private final Database database;
     private final RocksDB rocks;
@@ -65,10 +64,9 @@ final class Reclaimer implements Runnable, AutoCloseable {
     private volatile long diskBytes;
     private volatile boolean stopped;
 
-    Reclaimer(Witness witness, Reserve reserve, Consumer<StoreException> onFailure) throws RocksDBException {
-        this.witness = witness;
+    Reclaimer(Database database, Reserve reserve, Consumer<StoreException> onFailure) throws RocksDBException {
         this.reserve = reserve;
-        this.database = witness.database();
+        this.database = database;
         this.rocks = database.rocks();
         this.onFailure = onFailure;
         for (Family family : Family.values()) {
@@ -116,7 +114,6 @@ final class Reclaimer implements Runnable, AutoCloseable {
             }
             diskBytes = total;
             reserve.adjust(total);
-            witness.noteFiles();
         } catch (RocksDBException e) {
             if (!stopped && !Failures.isFullDisk(e)) {
                 onFailure.accept(database.failure("compact", e));

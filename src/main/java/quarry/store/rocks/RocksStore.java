@@ -40,8 +40,7 @@ public final class RocksStore implements Store, AutoCloseable {
     private final GroupCommitter committer;
     private final ExecutorService writer = Executors.newSingleThreadExecutor(named("store-writer"));
     private final ExecutorService readers = Executors.newFixedThreadPool(READER_THREADS, named("store-reader"));
-    private final ScheduledExecutorService background =
-            Executors.newSingleThreadScheduledExecutor(named("store-reclaimer"));
+    private final ScheduledExecutorService background = Executors.newScheduledThreadPool(2, named("store-upkeep"));
     private final AtomicBoolean failed = new AtomicBoolean();
 
     @SuppressWarnings("FutureReturnValueIgnored") // The reclaimer reports its own failures.
@@ -56,10 +55,11 @@ public final class RocksStore implements Store, AutoCloseable {
         lastCrashMillis = readLastCrash(database);
         recordRun(true);
         folder.markSetUp();
-        reclaimer = new Reclaimer(witness, reserve, this::fail);
+        reclaimer = new Reclaimer(database, reserve, this::fail);
         committer = new GroupCommitter(witness, reclaimer, reserve, this::fail);
         writer.execute(committer);
         background.scheduleWithFixedDelay(reclaimer, 1, Reclaimer.PERIOD_SECONDS, TimeUnit.SECONDS);
+        background.scheduleWithFixedDelay(witness::noteFiles, 1, 1, TimeUnit.SECONDS);
     }
 
     /** Opens or creates the store. {@code onFailure} hears of the first later failure, on any thread. */

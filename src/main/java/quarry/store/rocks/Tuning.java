@@ -32,10 +32,7 @@ final class Tuning implements AutoCloseable {
     private final Cache blockCache = own(new LRUCache(8 * MIB, 2));
 
     DBOptions database(Role role) {
-        // The library has no setter for this. It notices a log that is missing, or is cut short and not the last.
-        Properties tracking = new Properties();
-        tracking.setProperty("track_and_verify_wals_in_manifest", "true");
-        return own(DBOptions.getDBOptionsFromProps(tracking))
+        return trackingLogs()
                 // A member writes past RocksDB's log, so a crash must cut all families off at the same write.
                 .setAtomicFlush(role == Role.CLUSTER_MEMBER)
                 // The default mode drops every commit behind a damaged one without a word.
@@ -58,9 +55,19 @@ final class Tuning implements AutoCloseable {
                 .setMaxLogFileSize(4 * MIB);
     }
 
+    /**
+     * Notices a log that is missing, or is cut short and not the last. The library has no setter for this, and crashes
+     * if such a store is opened read-only without it.
+     */
+    private DBOptions trackingLogs() {
+        Properties tracking = new Properties();
+        tracking.setProperty("track_and_verify_wals_in_manifest", "true");
+        return own(DBOptions.getDBOptionsFromProps(tracking));
+    }
+
     /** Opens whatever is left. */
     DBOptions forWreck() {
-        return own(new DBOptions())
+        return trackingLogs()
                 .setParanoidChecks(false)
                 .setWalRecoveryMode(WALRecoveryMode.SkipAnyCorruptedRecords)
                 .setSkipStatsUpdateOnDbOpen(true)
@@ -75,7 +82,8 @@ final class Tuning implements AutoCloseable {
             descriptors.add(new ColumnFamilyDescriptor(name, family(family)));
         }
         // After a full disk, RocksDB waits for as much room as its largest memtable may take.
-        descriptors.add(new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, own(new ColumnFamilyOptions()).setWriteBufferSize(4 * MIB)));
+        descriptors.add(new ColumnFamilyDescriptor(
+                RocksDB.DEFAULT_COLUMN_FAMILY, own(new ColumnFamilyOptions()).setWriteBufferSize(4 * MIB)));
         return descriptors;
     }
 

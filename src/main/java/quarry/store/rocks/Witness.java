@@ -80,22 +80,24 @@ final class Witness implements AutoCloseable {
     }
 
     /** Copies the manifest if it has changed. For one thread at a time. */
-    void noteFiles() throws RocksDBException {
-        RocksDB.LiveFiles live = database.rocks().getLiveFiles(false);
+    void noteFiles() {
+        try {
+            copyManifest(database.rocks().getLiveFiles(false));
+        } catch (RocksDBException | IOException e) {
+            // The disk is full, or a new manifest has just replaced this one. The last copy stays true.
+        }
+    }
+
+    private void copyManifest(RocksDB.LiveFiles live) throws IOException {
         String name = live.files.stream()
                 .filter(file -> file.startsWith("/MANIFEST-"))
                 .findAny()
                 .orElseThrow()
                 .substring(1);
         String version = name + ":" + live.manifestFileSize;
-        try {
-            if (!version.equals(copied)) {
-                SpareManifest.write(path, name, Math.toIntExact(live.manifestFileSize));
-            }
+        if (!version.equals(copied)) {
+            SpareManifest.write(path, name, Math.toIntExact(live.manifestFileSize));
             copied = version;
-        } catch (IOException e) {
-            // The disk is full, or a new manifest has just replaced this one. The last copy stays true until the next
-            // try.
         }
     }
 }

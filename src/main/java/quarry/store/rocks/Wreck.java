@@ -30,6 +30,9 @@ public final class Wreck {
     // Tags in a record of the manifest.
     private static final int DELETED_FILE = 6;
     private static final int COLUMN_FAMILY = 200;
+    private static final int LOGS_DELETED_BELOW = 8200;
+
+    private static final int MAX_VARINT_BYTES = 9;
 
     /** Hears of every key that can be read, and of what is wrong. */
     public interface Listener {
@@ -49,6 +52,8 @@ public final class Wreck {
     private final Path links;
     private final Listener listener;
     private final Map<Family, List<Range>> unread = new EnumMap<>(Family.class);
+
+    private boolean usesSpare;
 
     private Wreck(Path original, Path links, Listener listener) {
         this.original = original;
@@ -108,6 +113,7 @@ public final class Wreck {
         Path manifest = copyManifest();
         LogRecords.findDamage(links)
                 .forEach(place -> listener.damaged(place + " is damaged, and the writes there are lost"));
+        checkLogs(manifest);
         List<byte[]> removals = new ArrayList<>();
         whileOpen((rocks, families) -> {
             long lost = SyncedMark.read(original) - rocks.getLatestSequenceNumber();
@@ -120,10 +126,16 @@ public final class Wreck {
                     removals.add(removalOf(table, families));
                 }
             }
+            if (usesSpare) {
+                checkForUnlistedTables(rocks);
+            }
             readUnread(rocks, families);
         });
         for (byte[] removal : removals) {
             LogRecords.append(manifest, removal);
+        }
+        if (!unread.values().stream().allMatch(List::isEmpty)) {
+            BlobFiles.damagedIn(links).forEach(name -> listener.damaged(name + " is damaged"));
         }
         unread.forEach((family, gaps) -> {
             if (!gaps.isEmpty()) {
@@ -132,6 +144,29 @@ public final class Wreck {
             }
         });
         whileOpen(this::readUnread);
+    }
+
+    /** RocksDB opens nothing while the manifest knows of a log that is missing or cut short. */
+    private void checkLogs(Path manifest) throws IOException {
+        try {
+            whileOpen((rocks, families) -> {});
+        } catch (RocksDBException e) {
+            listener.damaged("writes are lost, whichever queues they were for: " + e.getMessage());
+            ByteWriter edit = new ByteWriter();
+            writeVarint(edit, LOGS_DELETED_BELOW);
+            writeVarint(edit.writeOctet(MAX_VARINT_BYTES), Long.MAX_VALUE);
+            LogRecords.append(manifest, edit.finish());
+        }
+    }
+
+    private void checkForUnlistedTables(RocksDB rocks) throws IOException {
+        List<String> listed = rocks.getLiveFilesMetaData().stream()
+                .map(LiveFileMetaData::fileName)
+                .toList();
+        FileTrees.namesIn(links).stream()
+                .filter(name -> name.endsWith(".sst") && !listed.contains("/" + name))
+                .forEach(name ->
+                        listener.damaged(name + " is not in the spare manifest, and what only it holds is lost"));
     }
 
     private Path copyManifest() throws IOException {
@@ -152,6 +187,7 @@ public final class Wreck {
         Path copy = Files.copy(original.resolve(name), links.resolve(name));
         SpareManifest spare = SpareManifest.read(original).orElse(null);
         if (spare != null && spare.name().equals(name) && spare.isContradictedIn(original)) {
+            usesSpare = true;
             Files.write(copy, spare.content(), StandardOpenOption.WRITE);
             listener.mended(name + " is damaged, and was mended from its spare");
         }

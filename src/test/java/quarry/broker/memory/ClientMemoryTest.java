@@ -37,10 +37,13 @@ class ClientMemoryTest {
     }
 
     @Test
-    void whatIsBeingCommittedStays() {
+    void whatIsBeingCommittedStaysAndCostsNobodyElseTheirs() {
         holding("committing", 950).makeIrrevocable();
 
-        assertThatThrownBy(holding("newcomer", 100)::check).hasMessageContaining("used up their 1000 bytes");
+        holding("newcomer", 100);
+
+        assertThat(revocations()).isEmpty();
+        assertThatThrownBy(holding("greedy", 901)::check).hasMessageContaining("used up their 1000 bytes");
     }
 
     @Test

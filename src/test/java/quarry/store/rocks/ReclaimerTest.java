@@ -23,11 +23,11 @@ class ReclaimerTest {
     @Test
     void spaceReturnsEvenWhenWhatIsDeletedLiesBetweenWhatIsKept(@TempDir Path path) throws Exception {
         try (DataFolder folder = DataFolder.claim(path);
-                Witness witness = Witness.open(folder, Role.SINGLE_NODE);
-                Reclaimer running = new Reclaimer(witness, new Reserve(path), failure -> {
+                Database opened = new Database(folder, Role.SINGLE_NODE);
+                Reclaimer running = new Reclaimer(opened, new Reserve(path), failure -> {
                     throw failure;
                 })) {
-            database = witness.database();
+            database = opened;
             reclaimer = running;
             for (int i = 0; i < VALUES; i++) {
                 database.rocks().put(database.handle(Family.CHUNKS), key(i), value(i));

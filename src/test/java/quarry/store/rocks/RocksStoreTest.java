@@ -93,6 +93,10 @@ class RocksStoreTest {
         Path log = logIn(crashed);
         byte[] bytes = Files.readAllBytes(log);
         Files.write(log, Arrays.copyOf(bytes, new String(bytes, ISO_8859_1).indexOf("torn")));
+        assertThatThrownBy(() -> open(crashed)).hasMessageContaining("has lost the last 1 changes that were synced");
+
+        // A write that a crash has torn was never marked as synced.
+        Files.delete(crashed.resolve("store/SYNCED"));
 
         try (RocksStore store = open(crashed)) {
             assertThat(valueIn(store)).isEqualTo("first");
