@@ -7,7 +7,7 @@ import { crumbs, link, userLink, vhostLink } from "../ui/labels.js";
 import { list } from "../ui/list.js";
 import { Card, facts, Page } from "../ui/page.js";
 import { loaded } from "../ui/states.js";
-import { rateColumn } from "../ui/table.js";
+import { countColumn, rateColumn } from "../ui/table.js";
 import { VhostPicker, vhostColumn } from "../ui/vhost-picker.js";
 import { consumerList } from "./consumers.js";
 
@@ -23,13 +23,8 @@ export const channelColumns = (vhost) => [
   ...vhostColumn(vhost),
   { label: "User", sort: "user", kind: "name", cell: (row) => row.user },
   { label: "Mode", cell: modeOf },
-  { label: "Consumers", sort: "consumer_count", kind: "number", cell: (row) => count(row.consumer_count) },
-  {
-    label: "Unacked",
-    sort: "messages_unacknowledged",
-    kind: "number",
-    cell: (row) => count(row.messages_unacknowledged),
-  },
+  countColumn("Consumers", "consumer_count"),
+  countColumn("Unacked", "messages_unacknowledged"),
   rateColumn("Published", "publish"),
   rateColumn("Delivered", "deliver_get"),
 ];

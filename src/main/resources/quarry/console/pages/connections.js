@@ -1,6 +1,6 @@
 import { path } from "../core/address.js";
 import { request, utf8Header } from "../core/api.js";
-import { bytes, count, duration, moment } from "../core/format.js";
+import { bytes, duration, moment } from "../core/format.js";
 import { html } from "../core/preact.js";
 import { navigate } from "../core/route.js";
 import { Chart } from "../ui/chart.js";
@@ -10,6 +10,7 @@ import { crumbs, flags, link, pairs, stateBadge, userLink, vhostLink } from "../
 import { list } from "../ui/list.js";
 import { button, Card, facts, Page } from "../ui/page.js";
 import { loaded } from "../ui/states.js";
+import { countColumn } from "../ui/table.js";
 import { VhostPicker, vhostColumn } from "../ui/vhost-picker.js";
 import { channelColumns } from "./channels.js";
 
@@ -31,7 +32,7 @@ export function ConnectionsPage({ query: { vhost } }) {
     { label: "User", sort: "user", kind: "name", cell: (row) => row.user },
     { label: "Protocol", sort: "protocol", cell: protocolOf },
     { label: "State", sort: "state", cell: (row) => stateBadge(row.state) },
-    { label: "Channels", sort: "channels", kind: "number", cell: (row) => count(row.channels) },
+    countColumn("Channels", "channels"),
     { label: "Received", sort: "recv_oct", kind: "number", cell: (row) => bytes(row.recv_oct) },
     { label: "Sent", sort: "send_oct", kind: "number", cell: (row) => bytes(row.send_oct) },
     { label: "Since", sort: "connected_at", cell: (row) => moment(row.connected_at) },

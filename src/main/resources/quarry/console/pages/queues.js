@@ -1,6 +1,5 @@
 import { addressOf, inVhost, path } from "../core/address.js";
 import { refuseIfTaken, send } from "../core/api.js";
-import { count } from "../core/format.js";
 import { html } from "../core/preact.js";
 import { navigate } from "../core/route.js";
 import { queueArguments } from "../forms/keys.js";
@@ -8,7 +7,7 @@ import { openForm } from "../ui/dialog.js";
 import { flags, objectLink, stateBadge } from "../ui/labels.js";
 import { list } from "../ui/list.js";
 import { button, Page } from "../ui/page.js";
-import { rateColumn } from "../ui/table.js";
+import { countColumn, rateColumn } from "../ui/table.js";
 import { VhostPicker, vhostColumn } from "../ui/vhost-picker.js";
 
 /** @param {Queue} queue */
@@ -35,14 +34,9 @@ export function QueuesPage({ query: { vhost } }) {
   const columns = [
     { label: "Name", sort: "name", kind: "name", cell: (queue) => objectLink("queue", queue.vhost, queue.name) },
     ...vhostColumn(vhost),
-    { label: "Ready", sort: "messages_ready", kind: "number", cell: (queue) => count(queue.messages_ready) },
-    {
-      label: "Unacked",
-      sort: "messages_unacknowledged",
-      kind: "number",
-      cell: (queue) => count(queue.messages_unacknowledged),
-    },
-    { label: "Consumers", sort: "consumers", kind: "number", cell: (queue) => count(queue.consumers) },
+    countColumn("Ready", "messages_ready"),
+    countColumn("Unacked", "messages_unacknowledged"),
+    countColumn("Consumers", "consumers"),
     rateColumn("In", "publish"),
     rateColumn("Out", "deliver_get"),
     { label: "State", cell: queueState },

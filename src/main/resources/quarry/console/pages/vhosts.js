@@ -1,6 +1,6 @@
 import { path, withQuery } from "../core/address.js";
 import { refuseIfTaken, send } from "../core/api.js";
-import { count, counted } from "../core/format.js";
+import { counted } from "../core/format.js";
 import { html } from "../core/preact.js";
 import { navigate } from "../core/route.js";
 import { Limits } from "../forms/limits.js";
@@ -10,7 +10,7 @@ import { crumbs, flags, link, tagBadges, vhostLink } from "../ui/labels.js";
 import { list } from "../ui/list.js";
 import { button, Card, facts, Page } from "../ui/page.js";
 import { loaded } from "../ui/states.js";
-import { rateColumn } from "../ui/table.js";
+import { countColumn, rateColumn } from "../ui/table.js";
 import { chosenVhost } from "../ui/vhost-picker.js";
 import { permissionLists } from "./permissions.js";
 
@@ -24,13 +24,8 @@ export function VhostsPage() {
       cell: (row) => html`${vhostLink(row.name)}<small>${row.description}</small>`,
     },
     { label: "Tags", kind: "name", cell: (row) => [tagBadges(row.tags), flags({ tracing: row.tracing })] },
-    { label: "Ready", sort: "messages_ready", kind: "number", cell: (row) => count(row.messages_ready) },
-    {
-      label: "Unacked",
-      sort: "messages_unacknowledged",
-      kind: "number",
-      cell: (row) => count(row.messages_unacknowledged),
-    },
+    countColumn("Ready", "messages_ready"),
+    countColumn("Unacked", "messages_unacknowledged"),
     rateColumn("Published", "publish"),
     rateColumn("Delivered", "deliver_get"),
   ];

@@ -1,4 +1,4 @@
-import { rate } from "../core/format.js";
+import { count, rate } from "../core/format.js";
 import { html } from "../core/preact.js";
 
 /**
@@ -44,6 +44,16 @@ function heading({ label, sort, kind }, order) {
   // Whoever sorts by a number is looking for the largest.
   const choose = () => order.choose(sort, isChosen ? !order.isReversed : kind === "number");
   return html`<th class=${kind} aria-sort=${isChosen ? direction : undefined}><button onClick=${choose}>${label}</button></th>`;
+}
+
+/**
+ * @template {string} Field
+ * @param {string} label
+ * @param {Field} field
+ * @returns {Column<{ [name in Field]?: number }>}
+ */
+export function countColumn(label, field) {
+  return { label, sort: field, kind: "number", cell: (row) => count(row[field]) };
 }
 
 /**
