@@ -1,6 +1,7 @@
 package quarry.perf.load;
 
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import quarry.amqp.wire.Method;
 import quarry.perf.client.Channel;
@@ -30,19 +31,17 @@ final class AmqpDialect implements Dialect {
     /** The feature marks the messages, beside those of the scenario. */
     Producer producer(List<Lane> lanes, Feature extra) {
         Channel channel = publishing.open(lanes.get(0).queues.get(0));
-        List<Template> templates = lanes.stream()
-                .<Template>map(lane -> {
-                    Envelope envelope = topology.envelope(lane);
-                    extra.mark(envelope, 0);
-                    return new PublishTemplate(
-                            lane,
-                            envelope,
-                            bodies,
-                            channel.number(),
-                            channel.connection().maxPayloadBytes());
-                })
-                .toList();
-        return new Producer(channel.connection(), receipts(channel), templates, scenario.resendEvery);
+        Function<Lane, Template> templateOf = lane -> {
+            Envelope envelope = topology.envelope(lane);
+            extra.mark(envelope, 0);
+            return new PublishTemplate(
+                    lane,
+                    envelope,
+                    bodies,
+                    channel.number(),
+                    channel.connection().maxPayloadBytes());
+        };
+        return new Producer(channel.connection(), receipts(channel), lanes, templateOf, scenario.resendEvery);
     }
 
     private Receipts receipts(Channel channel) {

@@ -80,6 +80,12 @@ final class Bodies {
         }
     }
 
+    /** Writes a body that is not cut into frames. */
+    void writeWhole(byte[] target, int offset, long id, long plannedNanos) {
+        copy(sliceOf(id, plannedNanos), target, offset, size);
+        stamp(target, offset, id, plannedNanos);
+    }
+
     static long idOf(long stamp) {
         return stamp * UNSCRAMBLE;
     }

@@ -8,8 +8,6 @@ import quarry.perf.client.EventLoop;
 interface Dialect {
     /** Writes the messages of one lane. */
     interface Template {
-        Lane lane();
-
         void write(ByteWriter out, long sequence, long plannedNanos);
     }
 

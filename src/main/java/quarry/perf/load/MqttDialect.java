@@ -3,7 +3,6 @@ package quarry.perf.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
-import quarry.message.ByteWriter;
 import quarry.perf.client.EventLoop;
 import quarry.perf.client.MqttClient;
 
@@ -32,31 +31,15 @@ record MqttDialect(Scenario scenario, EventLoop loop, Topology topology, Bodies 
         MqttClient client =
                 connect(scenario, loop, topology.queue(lanes.get(0).id).name() + "-sender", false);
         client.awaitAnswers();
-        List<Template> templates =
-                lanes.stream().map(lane -> template(client, lane)).toList();
-        if (qos() == 0) {
-            return new Producer(client, new Receipts.None(), templates, 0);
-        }
-        Receipts.Confirms confirms = new Receipts.Confirms(scenario.confirmWindow);
-        client.onConfirm(number -> confirms.confirm(number, false));
-        return new Producer(client, confirms, templates, 0);
+        Receipts receipts = Receipts.numbered(scenario.confirmWindow, client::onConfirm);
+        return new Producer(client, receipts, lanes, lane -> template(client, lane), 0);
     }
 
     private Template template(MqttClient client, Lane lane) {
         byte[] topic = topicOf(lane.queues.get(0)).getBytes(UTF_8);
-        return new Template() {
-            @Override
-            public Lane lane() {
-                return lane;
-            }
-
-            @Override
-            public void write(ByteWriter out, long sequence, long plannedNanos) {
-                int body = client.publish(topic, qos(), bodies.size());
-                long id = Bodies.id(lane.id, sequence);
-                bodies.copy(bodies.sliceOf(id, plannedNanos), out.array(), body, bodies.size());
-                bodies.stamp(out.array(), body, id, plannedNanos);
-            }
+        return (out, sequence, plannedNanos) -> {
+            int body = client.publish(topic, qos(), bodies.size());
+            bodies.writeWhole(out.array(), body, Bodies.id(lane.id, sequence), plannedNanos);
         };
     }
 

@@ -1,6 +1,7 @@
 package quarry.perf.load;
 
 import java.util.List;
+import java.util.function.Function;
 import quarry.message.ByteWriter;
 import quarry.perf.client.Client;
 import quarry.perf.load.Dialect.Template;
@@ -13,6 +14,7 @@ final class Producer {
     final Client connection;
 
     private final Receipts receipts;
+    private final Lane[] lanes;
     private final Template[] templates;
     private final int resendEvery;
     private Plan plan = Plan.ofCount(0, 0);
@@ -21,10 +23,16 @@ final class Producer {
     private int nextTemplate;
     private long published;
 
-    Producer(Client connection, Receipts receipts, List<Template> templates, int resendEvery) {
+    Producer(
+            Client connection,
+            Receipts receipts,
+            List<Lane> lanes,
+            Function<Lane, Template> templateOf,
+            int resendEvery) {
         this.connection = connection;
         this.receipts = receipts;
-        this.templates = templates.toArray(Template[]::new);
+        this.lanes = lanes.toArray(Lane[]::new);
+        templates = lanes.stream().map(templateOf).toArray(Template[]::new);
         this.resendEvery = resendEvery;
     }
 
@@ -60,10 +68,10 @@ final class Producer {
     /** Returns how many publishes that took. */
     private int writeNext(ByteWriter out, long dueNanos) {
         Template template = templates[nextTemplate];
+        long sequence = lanes[nextTemplate].published++;
         nextTemplate = nextTemplate + 1 == templates.length ? 0 : nextTemplate + 1;
         nextInPlan += planStride;
         published++;
-        long sequence = template.lane().published++;
         template.write(out, sequence, dueNanos);
         if (resendEvery == 0 || published % resendEvery != 0) {
             return 1;

@@ -54,11 +54,6 @@ final class PublishTemplate implements Dialect.Template {
     }
 
     @Override
-    public Lane lane() {
-        return lane;
-    }
-
-    @Override
     public void write(ByteWriter out, long sequence, long plannedNanos) {
         long id = Bodies.id(lane.id, sequence);
         int start = out.size();

@@ -1,11 +1,23 @@
 package quarry.perf.load;
 
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import quarry.amqp.wire.Method;
 import quarry.perf.client.Channel;
 import quarry.perf.client.RunFailure;
 
 /** How a producer learns that the broker has its messages, and how far it may run ahead of that. */
 interface Receipts {
+    /** For protocols that confirm each message by its number. {@code listen} is given the handler for those. */
+    static Receipts numbered(int window, Consumer<LongConsumer> listen) {
+        if (window == 0) {
+            return new None();
+        }
+        Confirms confirms = new Confirms(window);
+        listen.accept(number -> confirms.confirm(number, false));
+        return confirms;
+    }
+
     /** How many messages may be published now. */
     long room();
 

@@ -21,15 +21,9 @@ record StompDialect(Scenario scenario, EventLoop loop, Topology topology, Bodies
     public Producer producer(List<Lane> lanes) {
         StompClient client = connect();
         Sender sender = new Sender(client, scenario, bodies);
-        List<Template> templates = lanes.stream()
-                .map(lane -> sender.to(lane, destinationOf(topology.envelope(lane))))
-                .toList();
-        if (scenario.confirmWindow == 0) {
-            return new Producer(client, new Receipts.None(), templates, 0);
-        }
-        Receipts.Confirms confirms = new Receipts.Confirms(scenario.confirmWindow);
-        client.onReceipt(number -> confirms.confirm(number, false));
-        return new Producer(client, confirms, templates, 0);
+        Receipts receipts = Receipts.numbered(scenario.confirmWindow, client::onReceipt);
+        return new Producer(
+                client, receipts, lanes, lane -> sender.to(lane, destinationOf(topology.envelope(lane))), 0);
     }
 
     private static String destinationOf(Envelope envelope) {
@@ -64,17 +58,7 @@ record StompDialect(Scenario scenario, EventLoop loop, Topology topology, Bodies
 
         Template to(Lane lane, String destination) {
             byte[] header = destination.getBytes(UTF_8);
-            return new Template() {
-                @Override
-                public Lane lane() {
-                    return lane;
-                }
-
-                @Override
-                public void write(ByteWriter out, long sequence, long plannedNanos) {
-                    send(out, header, Bodies.id(lane.id, sequence), plannedNanos);
-                }
-            };
+            return (out, sequence, plannedNanos) -> send(out, header, Bodies.id(lane.id, sequence), plannedNanos);
         }
 
         private void send(ByteWriter out, byte[] destination, long id, long plannedNanos) {
@@ -87,8 +71,7 @@ record StompDialect(Scenario scenario, EventLoop loop, Topology topology, Bodies
             }
             frame.startBody(bodies.size());
             int body = out.reserve(bodies.size());
-            bodies.copy(bodies.sliceOf(id, plannedNanos), out.array(), body, bodies.size());
-            bodies.stamp(out.array(), body, id, plannedNanos);
+            bodies.writeWhole(out.array(), body, id, plannedNanos);
             frame.end();
         }
     }
