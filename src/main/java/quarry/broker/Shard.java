@@ -65,6 +65,7 @@ final class Shard {
     }
 
     void sample(long tickMillis) {
+        routing.reset();
         counters.sample(tickMillis);
         queues.values().forEach(queue -> queue.counters().sample(tickMillis));
         sessions.forEach(session -> session.channels().forEach(channel -> channel.counters.sample(tickMillis)));

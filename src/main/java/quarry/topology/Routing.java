@@ -76,7 +76,8 @@ public final class Routing<Q> {
         return byKeyAlone;
     }
 
-    private void reset() {
+    /** Lets go of the last result, whose queues may since have been deleted. */
+    public void reset() {
         reached.clear();
         queues.clear();
         if (!reachedSet.isEmpty()) {

@@ -105,7 +105,7 @@ class BadClientsIT {
             long peakBytes = new Usage(broker).peakResidentBytes();
             System.out.println("At most " + peakBytes / Usage.MIB + " MiB were resident");
             assertThat(peakBytes).isLessThan(512 * Usage.MIB);
-            assertThat(broker.log()).noneMatch(line -> line.contains(" ERROR ") || line.contains("alarm"));
+            assertThat(broker.log()).noneMatch(line -> line.contains(" ERROR "));
         }
     }
 

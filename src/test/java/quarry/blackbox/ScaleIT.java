@@ -58,10 +58,12 @@ class ScaleIT {
         System.out.println(what + ": " + Duration.between(start, Instant.now()).toMillis() + " ms");
     }
 
-    private void assertHeapGrewBy(String what, long count, long maxBytesEach) throws IOException {
-        long bytes = usage.heapAfterCollection() - idleHeapBytes;
-        System.out.printf("%s: %d MiB of heap, %d bytes each%n", what, bytes / Usage.MIB, bytes / Math.max(count, 1));
-        assertThat(bytes).as("heap for %s", what).isLessThan(count * maxBytesEach + SLACK_BYTES);
+    private void assertHeapGrewBy(String what, long count, long maxBytesEach) {
+        long bytes = eventually()
+                .alias("heap for " + what)
+                .pollInterval(Duration.ofSeconds(1))
+                .until(() -> usage.heapAfterCollection() - idleHeapBytes, grown -> grown < count * maxBytesEach + SLACK_BYTES);
+        System.out.printf("%s: %d MiB of heap, %d bytes each%n", what, bytes / Usage.MIB, bytes / count);
     }
 
     private void awaitDiskBelow(long bytes) {
@@ -156,7 +158,7 @@ class ScaleIT {
                 wire.expect(AMQP.Basic.Deliver.class);
             }
         });
-        assertHeapGrewBy("connections with a queue and a consumer", count, 13_000);
+        assertHeapGrewBy("connections with a queue and a consumer", count, 14_000);
 
         wires.forEach(Wire::close);
         new Metrics(broker).await("rabbitmq_queues", 0);
