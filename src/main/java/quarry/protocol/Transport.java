@@ -107,7 +107,13 @@ public final class Transport extends ChannelInboundHandlerAdapter {
         receivedBytes += unannouncedBytes;
         unannouncedBytes = 0;
         hasRead = true;
-        peer.bytesArrived();
+        try {
+            peer.bytesArrived();
+        } catch (RuntimeException | StackOverflowError fault) {
+            // Netty would pass it to exceptionCaught, where it looks like a socket that broke.
+            peer.logged(fault);
+            channel.close();
+        }
     }
 
     @Override
