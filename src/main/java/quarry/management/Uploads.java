@@ -3,7 +3,6 @@ package quarry.management;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpMethod;
@@ -63,7 +62,10 @@ final class Uploads {
             } finally {
                 form.destroy();
             }
-        } catch (DecoderException e) {
+        } catch (ApiException refusal) {
+            throw refusal;
+        } catch (RuntimeException e) {
+            // Netty meets many a malformed header with whatever its string handling throws.
             throw ApiException.badRequest("the body is not a valid form of up to " + MAX_FORM_PARTS + " parts");
         }
     }

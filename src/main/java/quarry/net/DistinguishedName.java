@@ -14,7 +14,7 @@ import javax.security.auth.x500.X500Principal;
 
 /** A certificate's subject or issuer, spelled as RabbitMQ spells it, because users are named after that spelling. */
 final class DistinguishedName {
-    private static final Pattern ATTRIBUTE = Pattern.compile("([^=]+)=((?:[^,+\\\\]++|\\\\.)*+)([,+]?)");
+    private static final Pattern ATTRIBUTE = Pattern.compile("(?s)([^=]+)=((?:[^,+\\\\]++|\\\\.)*+)([,+]?)");
 
     /** Those that RabbitMQ has a keyword for and RFC 2253 has not. */
     private static final Map<String, String> KEYWORDS = Map.of(

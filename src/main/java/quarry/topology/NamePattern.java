@@ -75,7 +75,8 @@ public final class NamePattern {
     private boolean matches(Metered name) {
         try {
             return metered.matcher(name).useTransparentBounds(true).find();
-        } catch (BudgetSpent | StackOverflowError e) {
+        } catch (RuntimeException | StackOverflowError e) {
+            // The budget is spent, or the engine trips over a pattern that it has compiled, such as [\da&&].
             return false;
         }
     }

@@ -28,7 +28,7 @@ final class SteppedRegex {
     private static final Pattern QUOTATION_OR_ESCAPE = Pattern.compile("(?s)\\\\Q(.*?)(?:\\\\E|\\z)|\\\\.");
 
     /** Escapes and the start of a class. Then what may branch or repeat, as a look-behind does. Then flags. */
-    private static final Pattern TOKEN = Pattern.compile("(?s)\\\\c.|\\\\[pPxN]\\{[^}]*}|\\\\.|\\[\\^?]?"
+    private static final Pattern TOKEN = Pattern.compile("(?s)\\\\c.|\\\\[pPxN]\\{[^}]*}|\\\\b\\{g}|\\\\.|\\[\\^?]?"
             + "|(?<branch>\\||\\(\\?<[=!]|(?:[*+?]|\\{(?<count>\\d+)(?:,\\d*)?})[+?]?)"
             + "|\\(\\?(?<flags>[a-zA-Z-]*)\\)?|.");
 
@@ -92,6 +92,10 @@ final class SteppedRegex {
         String count = token.group("count");
         if (flags != null && flags.contains("x")) {
             throw new PatternSyntaxException("the flag x is not supported", regex, -1);
+        }
+        // The engine looks for it from where its last sub-match ended, and every step is one.
+        if (token.group().equals("\\b{g}")) {
+            throw new PatternSyntaxException("\\b{g} is not supported", regex, -1);
         }
         if (count != null && count.length() > 3) {
             throw new PatternSyntaxException("a repetition count is above 999", regex, -1);

@@ -122,6 +122,7 @@ class DefinitionsIT {
         for (String form : List.of(
                 "",
                 "junk",
+                whole.replace("name=\"file\"", "name") + "--cut--\r\n",
                 "--cut--\r\n",
                 whole,
                 whole + second,

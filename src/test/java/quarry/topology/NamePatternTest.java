@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import quarry.message.BrokerException;
 
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class NamePatternTest {
@@ -36,6 +37,22 @@ class NamePatternTest {
             Named.of("a row of anchors", "^(?:" + CHOICES + "\\A".repeat(1500) + "(?!)|)"),
             Named.of("a large class", "^(?:" + LARGE_CLASS + "*" + LARGE_CLASS + "*(?!)|)"),
             Named.of("a look-behind", "^(?:.*" + CHOICES.substring(12) + "(?<=^b{0,255})|)"));
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[\\da&&]", "[😀a&&]"})
+    void aPatternThatTheEngineTripsOverIsRefusedOrMatchesNothing(String regex) {
+        try {
+            assertThat(new NamePattern(regex).matches("a")).isFalse();
+        } catch (BrokerException byANewerJdk) {
+            assertThat(byANewerJdk).hasMessageContaining("invalid pattern");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\\X*\\b{g}\\b", "(?<!\\b{g})"})
+    void aGraphemeBoundaryIsRefused(String regex) {
+        assertThatThrownBy(() -> new NamePattern(regex)).hasMessageContaining("\\b{g} is not supported");
+    }
 
     @ParameterizedTest
     @FieldSource("COSTLY")

@@ -23,17 +23,20 @@ public record ClusterSettings(
     public static Map<String, Address> parsePeers(String text) {
         Map<String, Address> peers = new TreeMap<>();
         try {
-            for (String entry : text.strip().split("\\s*(,\\s*)+", 0)) {
-                String[] sides = entry.split("\\s*=\\s*", 2);
-                if (sides.length < 2) {
-                    throw new ClusterException("'" + LogText.of(entry) + "' is not of the form name=host:port");
+            for (String entry : text.split(",", -1)) {
+                if (entry.isBlank()) {
+                    continue;
                 }
-                Address address = Address.parse(sides[1]);
+                String[] sides = entry.split("=", 2);
+                if (sides.length < 2) {
+                    throw new ClusterException("'" + LogText.of(entry.strip()) + "' is not of the form name=host:port");
+                }
+                Address address = Address.parse(sides[1].strip());
                 if (peers.containsValue(address)) {
                     throw new ClusterException("two nodes have the address " + address);
                 }
-                if (peers.put(MemberId.checkName(sides[0]), address) != null) {
-                    throw new ClusterException("two nodes are named " + sides[0]);
+                if (peers.put(MemberId.checkName(sides[0].strip()), address) != null) {
+                    throw new ClusterException("two nodes are named " + sides[0].strip());
                 }
             }
         } catch (ClusterException e) {
