@@ -1,12 +1,10 @@
 package quarry.blackbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -20,7 +18,7 @@ import java.util.random.RandomGenerator;
  * at once, as on a file system that journals them.
  */
 final class FaultyDisk implements AutoCloseable {
-    private static final Path LIBRARY = compile();
+    private static final Path LIBRARY = Preload.compile("faulty-disk");
 
     private record Overwrite(long offset, ByteBuffer former) {}
 
@@ -33,29 +31,6 @@ final class FaultyDisk implements AutoCloseable {
         broker.set("LD_PRELOAD", LIBRARY);
         broker.set("FAULTY_DISK_FOLDER", broker.dataFolder() + "/");
         broker.set("FAULTY_DISK_NOTES", notes);
-    }
-
-    private static Path compile() {
-        Path library = Path.of("target", "faulty-disk.so").toAbsolutePath();
-        try {
-            Process compiler = new ProcessBuilder(
-                            "cc",
-                            "-Wall",
-                            "-Wextra",
-                            "-Werror",
-                            "-shared",
-                            "-fPIC",
-                            "-o",
-                            library.toString(),
-                            "src/test/c/faulty-disk.c")
-                    .redirectErrorStream(true)
-                    .start();
-            String complaints = new String(compiler.getInputStream().readAllBytes(), UTF_8);
-            assertThat(compiler.onExit().join().exitValue()).as(complaints).isZero();
-            return library;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** One of {@code fail-writes}, {@code fail-syncs} and {@code ignore-syncs}. It lasts until the power is cut. */
