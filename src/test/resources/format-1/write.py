@@ -103,15 +103,20 @@ def work_before_crash(channel):
     channel.queue_delete("deleted")
 
 
-with tempfile.TemporaryDirectory() as folder:
-    data = Path(folder)
-    with broker(data, subprocess.Popen.terminate) as first:
-        declare_routes(first)
-        fill_queues(first)
-    # By now the first run's records are in tables. The second's stay in RocksDB's log.
-    with broker(data, subprocess.Popen.kill) as second:
-        work_before_crash(second)
-    with zipfile.ZipFile(Path(__file__).with_name("data.zip"), "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in sorted(data.rglob("*")):
-            if file.is_file() and not file.name.startswith("LOG"):
-                archive.write(file, file.relative_to(data))
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder)
+        with broker(data, subprocess.Popen.terminate) as first:
+            declare_routes(first)
+            fill_queues(first)
+        # By now the first run's records are in tables. The second's stay in RocksDB's log.
+        with broker(data, subprocess.Popen.kill) as second:
+            work_before_crash(second)
+        with zipfile.ZipFile(Path(__file__).with_name("data.zip"), "w", zipfile.ZIP_DEFLATED) as archive:
+            for file in sorted(data.rglob("*")):
+                if file.is_file() and not file.name.startswith("LOG"):
+                    archive.write(file, file.relative_to(data))
+
+
+if __name__ == "__main__":
+    main()
