@@ -7,6 +7,7 @@ paho-mqtt 1 and requests. RocksDB puts the host's name into its tables, hence th
 """
 
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -43,8 +44,10 @@ DEFINITIONS = {
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the ephemeral range, so that no outgoing connection takes it while the brokers are down."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", random.randrange(20_000, 32_000))) as probe:
+            return probe.getsockname()[1]
 
 
 class Node:
@@ -61,6 +64,14 @@ class Node:
             | {"QUARRY_MQTT_MAX_SESSION_EXPIRY": str(TEN_YEARS_IN_SECONDS)}
             | settings,
         )
+
+    def await_start(self):
+        log = b""
+        for line in self.process.stdout:
+            if b"is listening" in line:
+                return
+            log += line
+        sys.exit(log.decode())
 
     def channel(self):
         return pika.BlockingConnection(pika.ConnectionParameters("127.0.0.1", self.ports["AMQP"])).channel()
@@ -105,7 +116,7 @@ def running(settings_by_folder, end):
     nodes = [Node(data, settings) for data, settings in settings_by_folder.items()]
     try:
         for node in nodes:
-            next(line for line in node.process.stdout if b"is listening" in line)
+            node.await_start()
         yield nodes[0]
     finally:
         for node in nodes:
