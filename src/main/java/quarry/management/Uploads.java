@@ -60,7 +60,12 @@ final class Uploads {
                 form.offer(new DefaultHttpContent(Unpooled.wrappedBuffer(body)));
                 return filesOf(form.offer(LastHttpContent.EMPTY_LAST_CONTENT));
             } finally {
+                // Netty releases only the parts that it has finished.
+                InterfaceHttpData unfinished = form.currentPartialHttpData();
                 form.destroy();
+                if (unfinished != null && unfinished.refCnt() > 0) {
+                    unfinished.release();
+                }
             }
         } catch (ApiException refusal) {
             throw refusal;

@@ -114,7 +114,6 @@ class FuzzIT {
                         "-artifact_prefix=" + FINDINGS.resolve(targets.get(0) + "-"),
                         "-seed=" + Integer.getInteger("seed", 1),
                         "-max_len=8192",
-                        "-len_control=0",
                         "-max_total_time=" + seconds,
                         "-timeout=" + HANG_SECONDS,
                         input == null ? corpusOf(classes).toString() : input)
