@@ -3,7 +3,6 @@ package quarry.management;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpMethod;
@@ -61,9 +60,17 @@ final class Uploads {
                 form.offer(new DefaultHttpContent(Unpooled.wrappedBuffer(body)));
                 return filesOf(form.offer(LastHttpContent.EMPTY_LAST_CONTENT));
             } finally {
+                // Netty releases only the parts that it has finished.
+                InterfaceHttpData unfinished = form.currentPartialHttpData();
                 form.destroy();
+                if (unfinished != null && unfinished.refCnt() > 0) {
+                    unfinished.release();
+                }
             }
-        } catch (DecoderException e) {
+        } catch (ApiException refusal) {
+            throw refusal;
+        } catch (RuntimeException e) {
+            // Netty meets many a malformed header with whatever its string handling throws.
             throw ApiException.badRequest("the body is not a valid form of up to " + MAX_FORM_PARTS + " parts");
         }
     }
