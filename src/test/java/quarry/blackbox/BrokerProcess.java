@@ -9,17 +9,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.ConnectException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
+import quarry.FreePorts;
 
 /** The packaged broker as a child process, with loopback ports and a data folder of its own. */
 final class BrokerProcess implements AutoCloseable {
@@ -223,17 +221,7 @@ final class BrokerProcess implements AutoCloseable {
         client.close();
     }
 
-    /** Below the ephemeral range, so that no outgoing connection takes the port while the broker is down. */
     static int freePort() {
-        for (int attemptsLeft = 100; ; attemptsLeft--) {
-            int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
-            try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                return socket.getLocalPort();
-            } catch (IOException taken) {
-                if (attemptsLeft == 0) {
-                    throw new UncheckedIOException(taken);
-                }
-            }
-        }
+        return FreePorts.next();
     }
 }

@@ -10,14 +10,13 @@ import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import quarry.FreePorts;
 
 /** A real etcd, API server and controller manager on loopback, from {@code bin/kube-apiserver}. */
 final class ControlPlane implements AutoCloseable {
@@ -89,17 +88,9 @@ final class ControlPlane implements AutoCloseable {
     private static int threeFreePorts() {
         return ThreadLocalRandom.current()
                 .ints(100, 10_000, 15_000)
-                .filter(first -> IntStream.range(first, first + 3).allMatch(ControlPlane::isFree))
+                .filter(first -> IntStream.range(first, first + 3).allMatch(FreePorts::isFree))
                 .findFirst()
                 .orElseThrow();
-    }
-
-    private static boolean isFree(int port) {
-        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return socket.isBound();
-        } catch (IOException taken) {
-            return false;
-        }
     }
 
     @Override
