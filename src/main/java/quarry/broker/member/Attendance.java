@@ -45,6 +45,9 @@ final class Attendance {
     private boolean arriving;
     private boolean outOfTouch;
 
+    /** Outlasts being lost: only a revival or a restart ends it. */
+    private boolean drained;
+
     Attendance(Node node, Member member) {
         this.node = node;
         this.member = member;
@@ -54,6 +57,16 @@ final class Attendance {
     /** For any thread. */
     Standing standing() {
         return standing;
+    }
+
+    boolean isDrained() {
+        return drained;
+    }
+
+    private void noteIfDrained(Standing recorded) {
+        if (recorded.takesPart()) {
+            drained = recorded == Standing.DRAINED;
+        }
     }
 
     Future<Void> arrive() {
@@ -79,6 +92,7 @@ final class Attendance {
         if (started && arriving) {
             member.changes.resolveArrival();
         } else if (started) {
+            noteIfDrained(node.schema().nodes().standingOf(node.name, member.changes.incarnation()));
             comeBack();
         }
     }
@@ -98,6 +112,7 @@ final class Attendance {
             return;
         }
         standing = now;
+        noteIfDrained(now);
         if (now == Standing.PRESENT) {
             member.cluster.resumeLeading();
             member.peers.announce();

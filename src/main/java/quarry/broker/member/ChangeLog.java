@@ -95,7 +95,13 @@ final class ChangeLog implements DefinitionsLog {
         unsent.clear();
         incarnation = ThreadLocalRandom.current().nextLong();
         sequence = 0;
-        return propose(List.of());
+        if (!member.attendance.isDrained()) {
+            return propose(List.of());
+        }
+        // In the same entry, so that it takes no client in between.
+        Change drain = new Change.SetStanding(node.name, incarnation, Nodes.Standing.DRAINED);
+        Item item = new Item(drain, Origin.SINGLE_NODE, Node.INTERNAL_USER);
+        return propose(List.of(new Waiting(item, checkedSizeOf(item), Promise.promise())));
     }
 
     /** A snapshot may hold this node's arrival, which is then never applied here, and even its loss since. */
