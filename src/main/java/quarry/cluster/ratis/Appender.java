@@ -120,7 +120,7 @@ final class Appender extends LogAppenderBase {
 
     private List<LogEntryProto> entriesAfter(long index) throws IOException {
         List<LogEntryProto> entries = new ArrayList<>();
-        long end = getRaftLog().getNextIndex();
+        long end = Math.min(getRaftLog().getNextIndex(), index + 1 + RaftTuning.MAX_APPEND_ENTRIES);
         for (long next = index + 1, bytes = 0; next < end; next++) {
             LogEntryProto entry = getRaftLog().get(next);
             if (entry == null) {
@@ -143,6 +143,7 @@ final class Appender extends LogAppenderBase {
         progress.matched(index, getRaftLog().getLastCommittedIndex());
     }
 
+    /** It may lie below what the follower has acknowledged, if its log has lost its end since. */
     void resumeAt(long index) {
         getFollower().setNextIndex(Math.min(index, getRaftLog().getNextIndex()));
         heartbeatWanted = true;

@@ -55,7 +55,7 @@ final class Consensus implements AutoCloseable {
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setStateMachine(machine)
                 .setProperties(properties)
-                .setParameters(new LinkRpc(member.peers, data, followers).asParameters())
+                .setParameters(new LinkRpc(member.peers, data, files, followers).asParameters())
                 .build();
         server.start();
         division = server.getDivision(groupId);

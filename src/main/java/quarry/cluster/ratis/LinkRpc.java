@@ -47,11 +47,13 @@ final class LinkRpc implements ServerFactory, RaftServerRpc {
 
     private final Peers peers;
     private final GroupData data;
+    private final LogFiles files;
     private final Followers followers;
 
-    LinkRpc(Peers peers, GroupData data, Followers followers) {
+    LinkRpc(Peers peers, GroupData data, LogFiles files, Followers followers) {
         this.peers = peers;
         this.data = data;
+        this.files = files;
         this.followers = followers;
     }
 
@@ -78,6 +80,10 @@ final class LinkRpc implements ServerFactory, RaftServerRpc {
 
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+        if (!request.getPreVote()) {
+            // A candidate has voted for itself.
+            files.syncVote();
+        }
         return RequestVoteReplyProto.parseFrom(call(Operation.VOTE, request.getServerRequest(), request));
     }
 

@@ -62,6 +62,11 @@ record LogFiles(Path root, int group) {
         }
     }
 
+    /** Ratis syncs a new term or vote and renames it into place, but a power cut could still undo the renaming. */
+    void syncVote() throws IOException {
+        MemberFolder.sync(current());
+    }
+
     private Path voteFile() {
         return current().resolve("raft-meta");
     }

@@ -37,6 +37,9 @@ final class LogTrimmer implements Runnable {
                         }));
             } catch (StoreException | IllegalArgumentException | IllegalStateException e) {
                 LOG.debug("A replica or the store closed while its log was trimmed", e);
+            } catch (RuntimeException e) {
+                // It would cancel all later rounds, and the logs would grow without end.
+                LOG.warnf(e, "Cannot trim the log of group %d", replica.group);
             }
         }
     }

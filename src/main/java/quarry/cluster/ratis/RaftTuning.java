@@ -24,6 +24,9 @@ final class RaftTuning {
     /** One request to a follower. It must hold an entry of the largest size. */
     static final int MAX_APPEND_BYTES = 2 * Session.MAX_PART_BYTES + 4096;
 
+    /** A follower takes a request on the links' loop, which Ratis would block once 4,096 entries wait for its disk. */
+    static final int MAX_APPEND_ENTRIES = Log.QUEUE_ELEMENT_LIMIT_DEFAULT / 2;
+
     /** Ratis keeps the open segment and one more in memory. */
     private static final long SEGMENT_BYTES = 4 * 1024 * 1024;
 
@@ -55,7 +58,8 @@ final class RaftTuning {
         Log.setPurgeGap(properties, 1);
         Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(SEGMENT_BYTES));
         Log.setSegmentCacheNumMax(properties, 1);
-        // A power cut may keep any of the pages that overwrote preallocated ones, but only a prefix of appended ones.
+        // A power cut may keep any of the pages that overwrote preallocated ones, which would look like damage.
+        // Ratis cannot do without, but this way it preallocates no more than it is about to write.
         Log.setPreallocatedSize(properties, SizeInBytes.valueOf(1));
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(Session.MAX_PART_BYTES + 1024));
         Log.setWriteBufferSize(properties, SizeInBytes.valueOf(Session.MAX_PART_BYTES + 2048));

@@ -69,9 +69,11 @@ final class Requests {
         switch (operation) {
             case VOTE -> {
                 var request = RequestVoteRequestProto.parseFrom(body);
-                return serverFor(group, request.getServerRequest())
-                        .requestVote(request)
-                        .toByteArray();
+                var reply = serverFor(group, request.getServerRequest()).requestVote(request);
+                if (!request.getPreVote()) {
+                    replicaOf(group).files.syncVote();
+                }
+                return reply.toByteArray();
             }
             case START_ELECTION -> {
                 var request = StartLeaderElectionRequestProto.parseFrom(body);
