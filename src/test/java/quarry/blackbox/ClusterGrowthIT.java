@@ -1,6 +1,7 @@
 package quarry.blackbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static quarry.blackbox.Client.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
@@ -27,15 +28,21 @@ class ClusterGrowthIT {
         cluster.node(3).launch();
         cluster.node(3).awaitLog("Waiting to be added");
         Ctl ctl = Ctl.at(cluster.node(1).httpUri());
-        ctl.ok("add_node", "n3", cluster.addressOf(3));
-        ctl.ok("remove_node", "n0");
+        // An election makes either ask for another try, and the removal may then have taken effect.
+        eventually().untilAsserted(() -> ctl.ok("add_node", "n3", cluster.addressOf(3)));
+        eventually()
+                .untilAsserted(() -> assertThat(ctl.run("remove_node", "n0"))
+                        .matches(run -> run.status() == 0 || run.err().contains("no node 'n0'")));
 
         assertThat(cluster.node(0).process().onExit()).succeedsWithin(Client.PATIENCE);
-        assertThat(ctl.json("cluster_status").path("running_nodes"))
-                .map(JsonNode::asText)
-                .containsExactly("n1", "n2", "n3");
+        eventually()
+                .untilAsserted(() -> assertThat(ctl.json("cluster_status").path("running_nodes"))
+                        .map(JsonNode::asText)
+                        .containsExactly("n1", "n2", "n3"));
         cluster.node(1).kill();
-        Channel channel = user.connect(cluster.node(3).awaitLogin(), "/").createChannel();
+        Channel channel = eventually()
+                .ignoreExceptions()
+                .until(() -> user.connect(cluster.client(3), "/").createChannel(), Channel::isOpen);
         assertThat(Inbox.consume(channel, queue).take(2))
                 .map(text -> text.replace(" again", ""))
                 .containsExactly("one", "two");
@@ -44,8 +51,10 @@ class ClusterGrowthIT {
 
     @Test
     void theLastSurvivorsDataFoundsANewCluster() throws Exception {
-        cluster.start(2);
+        cluster.start(2).awaitHome(2);
         String queue = cluster.client(0).queue("saved");
+        // Only a leader is sure to have applied what was confirmed.
+        eventually().until(() -> cluster.leaderOf(queue, 0) == 0);
         cluster.node(1).kill();
         cluster.node(0).stop();
 
@@ -70,7 +79,8 @@ class ClusterGrowthIT {
         cluster.node(1).launch();
 
         cluster.node(0).awaitLog("do not share a secret");
-        assertThat(cluster.http(0).status("GET", "overview")).isEqualTo(503);
+        assertThat(eventually().ignoreExceptions().until(() -> cluster.http(0).status("GET", "overview"), any -> true))
+                .isEqualTo(503);
         cluster.node(0).stop();
     }
 

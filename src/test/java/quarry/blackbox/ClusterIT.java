@@ -16,6 +16,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Delivery;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,13 +36,14 @@ import org.junit.jupiter.api.TestInstance.Lifecycle;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import quarry.SteadyLeaders;
 import quarry.ctl.Ctl;
 
 /** Three nodes as one broker. The tests share them, and each leaves them all running. */
 @BlackBox
 @QuarryOnly
 @TestInstance(Lifecycle.PER_CLASS)
-class ClusterIT {
+class ClusterIT implements SteadyLeaders.Fixture {
     private static final int NODES = 3;
 
     @AutoClose
@@ -51,11 +53,17 @@ class ClusterIT {
 
     @BeforeAll
     void start() throws IOException {
-        cluster.start();
+        cluster.start().awaitHome(NODES);
+    }
+
+    @Override
+    public long depositions() throws IOException {
+        return cluster.depositions();
     }
 
     @AfterEach
-    void calmDown() throws IOException {
+    @Override
+    public void calmDown() throws IOException {
         clients.forEach(Client::close);
         cluster.network.heal();
         cluster.revive(IntStream.range(0, NODES)
@@ -63,6 +71,7 @@ class ClusterIT {
                 .toArray());
         IntStream.range(0, NODES).forEach(node -> cluster.node(node).awaitLogin());
         cluster.awaitCalm(0, NODES);
+        cluster.awaitHome(NODES);
         assertThat(cluster.errors()).isEmpty();
     }
 
@@ -72,11 +81,16 @@ class ClusterIT {
         return client;
     }
 
+    private void revive(int node) {
+        eventually().untilAsserted(() -> Ctl.at(cluster.node(0).httpUri()).ok("revive", ClusterProcesses.nameOf(node)));
+    }
+
     private int readiness(int node) {
         return cluster.http(node).status("GET", "health/checks/is-in-service");
     }
 
     @Test
+    @SteadyLeaders
     void aBindingThatWasAnsweredOnOneNodeRoutesOnAnotherAtOnce() throws Exception {
         Client binder = on(1);
         Client publisher = on(2);
@@ -94,6 +108,7 @@ class ClusterIT {
     }
 
     @Test
+    @SteadyLeaders
     void everyNodeListsAndCountsTheSameAndClosesAnotherNodesConnection() throws Exception {
         String queue = on(0).queue("one", "two", "three");
         Channel consumer = on(1).newChannel();
@@ -119,6 +134,7 @@ class ClusterIT {
     }
 
     @Test
+    @SteadyLeaders
     void directRepliesCrossNodes() throws Exception {
         Channel asker = on(1).newChannel();
         Client server = on(2);
@@ -140,6 +156,7 @@ class ClusterIT {
     }
 
     @Test
+    @SteadyLeaders
     void whenANodeDiesItsDurableQueuesGoOnWithAllTheyKnewAndItsOthersGo() throws Exception {
         Client doomed = on(1);
         Client survivor = on(2);
@@ -231,27 +248,57 @@ class ClusterIT {
     }
 
     @Test
+    @SteadyLeaders
     void aDrainedNodeLeadsNothingAndTakesNoClientUntilItIsRevived() throws Exception {
         Ctl ctl = Ctl.at(cluster.node(0).httpUri());
         Client evicted = on(1);
         String queue = evicted.queue();
         evicted.channel().basicPublish("", queue, null, "not persistent".getBytes(UTF_8));
         evicted.awaitConfirms();
-        ctl.ok("check_if_node_is_quorum_critical", "n1");
+        eventually().untilAsserted(() -> ctl.ok("check_if_node_is_quorum_critical", "n1"));
 
-        ctl.ok("drain", "n1");
+        try {
+            ctl.ok("drain", "n1");
 
-        assertThat(ctl.json("cluster_status").findValuesAsText("leader"))
-                .hasSize(4)
-                .doesNotContain("n1");
-        eventually().until(() -> !evicted.channel().isOpen());
-        assertThat(readiness(1)).isEqualTo(503);
-        ctl.ok("revive", "n1");
+            assertThat(ctl.json("cluster_status").findValuesAsText("leader"))
+                    .hasSize(4)
+                    .doesNotContain("n1");
+            eventually().until(() -> !evicted.channel().isOpen());
+            assertThat(readiness(1)).isEqualTo(503);
+        } finally {
+            revive(1);
+        }
         cluster.awaitCalm(0, NODES);
         assertThat(on(1).drain(queue)).singleElement().asString().startsWith("not persistent");
     }
 
     @Test
+    void aDrainedNodeThatWasGivenUpComesBackDrained() throws Exception {
+        BrokerProcess drained = cluster.node(1);
+        Http http = cluster.http(0);
+        eventually().untilAsserted(() -> Ctl.at(cluster.node(0).httpUri()).ok("drain", "n1"));
+        try {
+            drained.signal("STOP");
+            try {
+                eventually()
+                        .until(() ->
+                                !http.get("cluster").at("/members/1/drained").asBoolean());
+            } finally {
+                drained.signal("CONT");
+            }
+
+            eventually()
+                    .until(() -> http.get("cluster").at("/members/1/drained").asBoolean());
+            eventually()
+                    .untilAsserted(
+                            () -> assertThatThrownBy(on(1)::connect).cause().hasMessageContaining("drained"));
+        } finally {
+            revive(1);
+        }
+    }
+
+    @Test
+    @SteadyLeaders
     void aNodeThatIsToldToStopHandsOverEvenWhatIsNotPersistentAndItsAlarmBlocksAll() throws Exception {
         String queue = on(0).queue();
         Client other = on(1);
@@ -265,20 +312,24 @@ class ClusterIT {
 
         cluster.node(0).set("QUARRY_DISK_FREE_LIMIT", "1000000G");
         cluster.revive(0);
-        eventually().untilAsserted(() -> {
-            letter("blocked").publish(other.channel(), "", queue);
-            assertThat(notices).containsExactly("low on disk");
-        });
-        assertThat(cluster.http(2).status("GET", "health/checks/alarms")).isEqualTo(503);
-        cluster.node(0).stop();
-        cluster.node(0).set("QUARRY_DISK_FREE_LIMIT", "1M");
+        try {
+            eventually().untilAsserted(() -> {
+                letter("blocked").publish(other.channel(), "", queue);
+                assertThat(notices).containsExactly("low on disk");
+            });
+            assertThat(cluster.http(2).status("GET", "health/checks/alarms")).isEqualTo(503);
+        } finally {
+            cluster.node(0).stop();
+            cluster.node(0).set("QUARRY_DISK_FREE_LIMIT", "1M");
+        }
         other.awaitConfirms();
     }
 
     @Test
+    @SteadyLeaders
     void aBackupOfAnyNodeHoldsEveryQueueAndOpensAsASingleNode(@TempDir Path folder) throws Exception {
         List<String> queues = List.of(on(0).queue("zero"), on(1).queue("one"), on(2).queue("two"));
-        Path archive = folder.resolve("backup.zip");
+        Path archive = Files.createTempDirectory(folder, null).resolve("backup.zip");
 
         Ctl.at(cluster.node(1).httpUri()).ok("backup", archive);
 
@@ -295,6 +346,7 @@ class ClusterIT {
 
     @Test
     @EnabledOnOs(OS.LINUX)
+    @SteadyLeaders
     void tenThousandQueuesAddNoThreads() throws Exception {
         Http http = cluster.http(0);
         String vhost = http.vhost();

@@ -104,6 +104,36 @@ final class ClusterProcesses implements AutoCloseable {
                 });
     }
 
+    /** Waits until each node runs its own group's queues, which is when one that is declared there is placed there. */
+    void awaitHome(int count) {
+        Client.eventually().atMost(Duration.ofMinutes(2)).ignoreExceptions().untilAsserted(() -> {
+            assertThat(http(0).get("cluster").findValuesAsText("leader").stream()
+                            .skip(1))
+                    .isEqualTo(IntStream.range(0, count)
+                            .mapToObj(ClusterProcesses::nameOf)
+                            .toList());
+            for (int node = 0; node < count; node++) {
+                try (var client = new Client(node(node).amqpUri())) {
+                    String probe = client.queue();
+                    int leader = leaderOf(probe, node);
+                    client.channel().queueDelete(probe);
+                    assertThat(leader).isEqualTo(node);
+                }
+            }
+        });
+    }
+
+    /** How often a leader has lost a group without handing it over. One that is killed does not count. */
+    long depositions() throws IOException {
+        long count = 0;
+        for (BrokerProcess node : nodes) {
+            count += node.log().stream()
+                    .filter(line -> line.contains("no longer leads group"))
+                    .count();
+        }
+        return count;
+    }
+
     /** Starts nodes that are down, and waits until they serve. */
     void revive(int... down) throws IOException {
         for (int node : down) {
@@ -112,13 +142,16 @@ final class ClusterProcesses implements AutoCloseable {
         IntStream.of(down).forEach(node -> node(node).awaitLogin());
     }
 
-    /** The node that runs a queue of the vhost {@code /}. */
+    /** The node that runs a queue of the vhost {@code /}, once one does. */
     int leaderOf(String queue, int asked) {
-        return Integer.parseInt(http(asked)
-                .get(Http.path("queues", "/", queue))
-                .path("node")
-                .asText()
-                .substring(1));
+        String name = Client.eventually()
+                .until(
+                        () -> http(asked)
+                                .get(Http.path("queues", "/", queue))
+                                .path("node")
+                                .asText(),
+                        found -> found.matches("n\\d+"));
+        return Integer.parseInt(name.substring(1));
     }
 
     /** What no node should ever log. */

@@ -28,13 +28,16 @@ class ConsoleClusterIT {
         assertThat(status(2, cookie, "DELETE", "session")).isEqualTo(204);
         assertThat(status(0, cookie, "GET", "whoami")).isEqualTo(401);
 
-        cluster.http(0).post("live-traces/%2F/a", "{}");
-        cluster.http(1)
-                .post(
-                        "exchanges/%2F/amq.topic/publish",
-                        json("{routing_key: 'k', payload: 'seen', payload_encoding: 'string'}"));
-        assertThat(cluster.http(2).post("live-traces/%2F/a", "{}").findValuesAsText("payload"))
-                .containsExactly("seen");
+        // A node that is slow to answer is left out of one request.
+        Client.eventually().untilAsserted(() -> {
+            cluster.http(0).post("live-traces/%2F/a", "{}");
+            cluster.http(1)
+                    .post(
+                            "exchanges/%2F/amq.topic/publish",
+                            json("{routing_key: 'k', payload: 'seen', payload_encoding: 'string'}"));
+            assertThat(cluster.http(2).post("live-traces/%2F/a", "{}").findValuesAsText("payload"))
+                    .containsExactly("seen");
+        });
 
         cluster.node(1).kill();
         cluster.node(2).kill();

@@ -66,7 +66,7 @@ class ReplacedLeaderTest {
             var arrival = new CompletableFuture<Void>();
             applied = arrival;
             channel.basicCancel(consumer);
-            await().until(() -> applied != arrival);
+            await().atMost(30, TimeUnit.SECONDS).until(() -> applied != arrival);
 
             leadership.ended(GROUP);
             leadership.began(GROUP, 2, new GroupStore());

@@ -3,6 +3,7 @@ package quarry.cluster.ratis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static quarry.cluster.ratis.TestCluster.eventually;
+import static quarry.cluster.ratis.TestCluster.insist;
 import static quarry.cluster.ratis.TestNode.await;
 
 import java.io.IOException;
@@ -11,6 +12,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,6 +53,13 @@ class MembershipTest {
         cluster.assertHolds(name, 1, Map.of("message", VALUE));
         eventually()
                 .untilAsserted(() -> assertThat(cluster.node(name).definitions).contains("orders"));
+    }
+
+    /** An election gives another refusal first. */
+    private static void assertRefused(Supplier<CompletableFuture<?>> request, String reason) {
+        eventually()
+                .untilAsserted(
+                        () -> assertThatThrownBy(() -> await(request.get())).hasMessageContaining(reason));
     }
 
     private void runAsSingleNode(String name) {
@@ -119,7 +129,9 @@ class MembershipTest {
         runAsSingleNode("b");
         cluster.form("abc");
         List.of("a", "b", "c").forEach(this::assertFilled);
-        assertThat(cluster.node("a").cluster.dataGroups()).containsExactly(1, 2, 3);
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(cluster.node("a").cluster.dataGroups()).containsExactly(1, 2, 3));
 
         runAsSingleNode("d");
         assertThatThrownBy(() -> await(cluster.start("d", "abcd").joined)).hasMessageContaining("holds other data");
@@ -133,10 +145,11 @@ class MembershipTest {
         cluster.form("x");
         cluster.write(1, "theirs", VALUE);
         cluster.define("x", "ours");
-        assertThatThrownBy(() -> await(cluster.node("a")
+        assertRefused(
+                () -> cluster.node("a")
                         .cluster
-                        .addNode("x", cluster.addressOf("x").toString())))
-                .hasMessageContaining("holds data");
+                        .addNode("x", cluster.addressOf("x").toString()),
+                "holds data");
 
         cluster.stop("x");
         assertThat(await(cluster.start("x", "abx").failure)).hasMessageContaining("holds other data");
@@ -152,19 +165,15 @@ class MembershipTest {
         cluster.form("ab");
         fill();
         Cluster asked = cluster.node("b").cluster;
-        assertThatThrownBy(() -> await(asked.addNode("c", cluster.addressOf("c").toString())))
-                .hasMessageContaining("cannot reach node c");
-        assertThatThrownBy(() -> await(asked.removeNode("c"))).hasMessageContaining("no node named c");
+        assertRefused(() -> asked.addNode("c", cluster.addressOf("c").toString()), "cannot reach node c");
+        assertRefused(() -> asked.removeNode("c"), "no node named c");
 
         TestNode added = cluster.start("c", "abc");
-        eventually()
-                .ignoreExceptions()
-                .untilAsserted(
-                        () -> await(asked.addNode("c", cluster.addressOf("c").toString())));
+        insist(() -> asked.addNode("c", cluster.addressOf("c").toString()));
         assertThat(asked.dataGroups()).containsExactly(1, 2, 3);
         assertFilled("c");
 
-        await(added.cluster.removeNode("a"));
+        insist(() -> added.cluster.removeNode("a"));
         assertThat(await(cluster.node("a").failure)).hasMessageContaining("was removed");
         cluster.stop("a");
         cluster.awaitSettled("bc");
@@ -175,7 +184,7 @@ class MembershipTest {
         eventually()
                 .during(Duration.ofMillis(1500))
                 .until(() -> !asked.members().contains("a"));
-        await(asked.addNode("a", cluster.addressOf("a").toString()));
+        insist(() -> asked.addNode("a", cluster.addressOf("a").toString()));
         assertFilled(wiped.name);
     }
 
@@ -184,7 +193,7 @@ class MembershipTest {
         cluster.form("abc");
         fill();
         cluster.write(3, "in another group", VALUE);
-        await(cluster.node("a").cluster.catchUpWithEveryGroup());
+        insist(cluster.node("a").cluster::catchUpWithEveryGroup);
         Path archive = folder.resolve("backup.zip");
         try (var out = Files.newOutputStream(archive);
                 var backup = await(cluster.node("a").cluster.store()).backups().take()) {
@@ -214,11 +223,8 @@ class MembershipTest {
         cluster.assertHolds("a", 2, Map.of("message", VALUE));
 
         cluster.start("f", "af");
-        eventually()
-                .ignoreExceptions()
-                .untilAsserted(() -> await(cluster.node("a")
-                        .cluster
-                        .addNode("f", cluster.addressOf("f").toString())));
+        insist(() ->
+                cluster.node("a").cluster.addNode("f", cluster.addressOf("f").toString()));
         cluster.awaitSettled("abcdef");
         cluster.assertHolds("f", 2, Map.of("message", VALUE));
         cluster.assertHolds("a", 2, Map.of());

@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static quarry.cluster.ratis.TestCluster.eventually;
+import static quarry.cluster.ratis.TestCluster.insist;
 import static quarry.cluster.ratis.TestNode.await;
 import static quarry.cluster.ratis.TestNode.put;
 
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,20 +25,47 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import quarry.SteadyLeaders;
 import quarry.cluster.ClusterException;
 import quarry.store.Batch;
 import quarry.store.Family;
 import quarry.store.Store;
+import quarry.store.rocks.FileTrees;
 
-class ReplicationTest {
+class ReplicationTest implements SteadyLeaders.Fixture {
     private static final int MIB = 1024 * 1024;
+
+    @TempDir
+    private Path folder;
 
     private TestCluster cluster;
 
     @BeforeEach
-    void form(@TempDir Path folder) {
-        cluster = new TestCluster(folder);
+    void form() throws IOException {
+        cluster = new TestCluster(Files.createTempDirectory(folder, null));
         cluster.form("abc");
+        // Otherwise a hand-over is still to come.
+        eventually()
+                .until(() -> IntStream.rangeClosed(1, 3)
+                        .allMatch(group -> cluster.node("abc".substring(group - 1, group))
+                                .led
+                                .containsKey(group)));
+    }
+
+    @Override
+    public long depositions() {
+        return cluster.depositions.get();
+    }
+
+    @Override
+    public void calmDown() throws InterruptedException {
+        Thread.sleep(2 * RaftTuning.MAX_ELECTION_MILLIS);
+    }
+
+    @Override
+    public void startOver() throws IOException {
+        stop();
+        form();
     }
 
     @AfterEach
@@ -49,6 +80,7 @@ class ReplicationTest {
     }
 
     @Test
+    @SteadyLeaders
     void batchesOfAnySizeReachEveryNodeAndAreAnsweredInOrderWhileSpillsStayWithTheLeader() {
         TestNode leader = cluster.leaderOf(1);
         Store store = leader.led.get(1);
@@ -68,14 +100,15 @@ class ReplicationTest {
             assertThat(cluster.node(name).read(Family.SPILL, 1)).hasSize(name.equals(leader.name) ? 1 : 0);
         }
 
-        await(cluster.node("b").cluster.propose(("wide" + " ".repeat(3 * MIB)).getBytes(UTF_8)));
+        int attempts = insist(() -> cluster.node("b").cluster.propose(("wide" + " ".repeat(3 * MIB)).getBytes(UTF_8)));
         for (String name : List.of("a", "b", "c")) {
-            await(cluster.node(name).cluster.catchUp());
-            assertThat(cluster.node(name).definitions).containsExactly("wide");
+            insist(cluster.node(name).cluster::catchUp);
+            assertThat(cluster.node(name).definitions).containsOnly("wide").hasSizeBetween(1, attempts);
         }
     }
 
     @Test
+    @SteadyLeaders
     void aNewLeaderHasEveryAcknowledgedBatchAndNoGapWhileAMinorityAcknowledgesNothing() {
         TestNode first = cluster.leaderOf(1);
         Store store = first.led.get(1);
@@ -107,6 +140,7 @@ class ReplicationTest {
     }
 
     @Test
+    @SteadyLeaders
     void aDrainedNodeHandsOverEveryGroupAndGetsItsOwnBackAfterwards() {
         TestNode node = cluster.leaderOf(2);
         node.led.get(2).write(put(Family.SPILL, 2, "spilled", noise(5)), () -> {});
@@ -124,6 +158,7 @@ class ReplicationTest {
     }
 
     @Test
+    @SteadyLeaders
     void theLogIsTrimmedWithoutADeadNodeWhichThenCatchesUpFromASnapshotUnderLoad() {
         Map<String, byte[]> expected = new TreeMap<>();
         cluster.write(1, "deleted meanwhile", noise(1));
@@ -156,5 +191,46 @@ class ReplicationTest {
         expected.put("after a restart", noise(1));
         cluster.write(1, "after a restart", noise(1));
         cluster.assertHolds("c", 1, expected);
+    }
+
+    @Test
+    @SteadyLeaders
+    void aFollowerWhoseLogHasLostAcknowledgedEntriesIsCaughtUpByTheSameLeader() throws IOException {
+        Map<String, byte[]> expected = new TreeMap<>(Map.of("kept", noise(1)));
+        cluster.write(1, "kept", noise(1));
+        cluster.assertHolds("c", 1, expected);
+        cluster.stop("c");
+        Path store = cluster.folderOf("c").resolve("store");
+        Path earlier = Files.createTempDirectory(folder, null);
+        for (String name : store.toFile().list()) {
+            Files.copy(store.resolve(name), earlier.resolve(name));
+        }
+        Path log = new MemberFolder(cluster.folderOf("c"))
+                .logOf(1)
+                .segments()
+                .get(0)
+                .path();
+        long keptBytes = Files.size(log);
+        cluster.start("c", "abc");
+        Store leader = cluster.leaderOf(1).led.get(1);
+        for (int i = 0; i < 20; i++) {
+            expected.put("cut " + i, noise(1000 + i));
+            cluster.write(1, "cut " + i, noise(1000 + i));
+        }
+        cluster.assertHolds("c", 1, expected);
+        cluster.stop("c");
+
+        // A kill leaves the store as of its last flush.
+        FileTrees.delete(store);
+        Files.move(earlier, store);
+        try (var file = new RandomAccessFile(log.toFile(), "rw")) {
+            assertThat(file.length()).isGreaterThan(keptBytes + 20_000);
+            file.setLength(keptBytes + 5_500);
+        }
+        await(cluster.start("c", "abc").joined);
+
+        cluster.assertHolds("c", 1, expected);
+        assertThat(cluster.leaderOf(1).led.get(1)).isSameAs(leader);
+        assertThat(cluster.folderOf("c").toFile().list()).noneMatch(name -> name.startsWith("set-aside"));
     }
 }

@@ -6,11 +6,6 @@ import static quarry.cluster.ratis.TestNode.await;
 
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -18,12 +13,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
+import quarry.FreePorts;
 import quarry.cluster.link.Address;
 import quarry.cluster.link.ClusterTls;
 import quarry.store.Batch;
@@ -42,6 +40,9 @@ final class TestCluster implements AutoCloseable {
     private final Map<String, Address> addresses = new TreeMap<>();
     private final Map<String, TestNode> nodes = new ConcurrentSkipListMap<>();
 
+    /** Not counting a node that is stopped or left alone. */
+    final AtomicLong depositions = new AtomicLong();
+
     TestCluster(Path folder) {
         this.folder = folder;
     }
@@ -55,21 +56,7 @@ final class TestCluster implements AutoCloseable {
     }
 
     Address addressOf(String name) {
-        return addresses.computeIfAbsent(name, unused -> new Address("127.0.0.1", freePort()));
-    }
-
-    /** Below the range of outgoing connections, which could take the port while its node is down. */
-    private static int freePort() {
-        while (true) {
-            try (var socket =
-                    new ServerSocket(new Random().nextInt(20_000, 32_000), 1, InetAddress.getLoopbackAddress())) {
-                return socket.getLocalPort();
-            } catch (BindException taken) {
-                // Another port is tried.
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
+        return addresses.computeIfAbsent(name, unused -> new Address("127.0.0.1", FreePorts.next()));
     }
 
     Path folderOf(String name) {
@@ -79,7 +66,11 @@ final class TestCluster implements AutoCloseable {
     TestNode start(String name, String peers) {
         Map<String, Address> listed = new TreeMap<>();
         peers.chars().mapToObj(Character::toString).forEach(peer -> listed.put(peer, addressOf(peer)));
-        TestNode node = new TestNode(vertx, new ClusterSettings(name, listed, "127.0.0.1", TLS, folderOf(name)));
+        TestNode node = new TestNode(vertx, new ClusterSettings(name, listed, "127.0.0.1", TLS, folderOf(name)), () -> {
+            if (nodes.containsKey(name) && nodes.size() > 1) {
+                depositions.incrementAndGet();
+            }
+        });
         nodes.put(name, node);
         return node;
     }
@@ -137,9 +128,17 @@ final class TestCluster implements AutoCloseable {
     }
 
     void define(String through, String word) {
-        eventually()
-                .ignoreExceptions()
-                .untilAsserted(() -> await(node(through).cluster.propose(word.getBytes(UTF_8))));
+        insist(() -> node(through).cluster.propose(word.getBytes(UTF_8)));
+    }
+
+    /** Repeats what an election may interrupt, and gives the number of attempts. */
+    static int insist(Supplier<CompletableFuture<?>> request) {
+        var attempts = new AtomicInteger();
+        eventually().ignoreExceptions().untilAsserted(() -> {
+            attempts.incrementAndGet();
+            await(request.get());
+        });
+        return attempts.get();
     }
 
     void assertHolds(String name, int group, Map<String, byte[]> expected) {

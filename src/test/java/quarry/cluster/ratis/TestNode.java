@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,11 @@ final class TestNode implements DefinitionsLog, Leadership {
     final List<String> definitions = new CopyOnWriteArrayList<>();
     final List<String> events = new CopyOnWriteArrayList<>();
 
-    TestNode(Vertx vertx, ClusterSettings settings) {
+    private final Set<Integer> handingOver = ConcurrentHashMap.newKeySet();
+    private final Runnable onDeposed;
+
+    TestNode(Vertx vertx, ClusterSettings settings, Runnable onDeposed) {
+        this.onDeposed = onDeposed;
         name = settings.nodeName();
         cluster = RatisCluster.start(vertx, settings, failure::complete);
         joined = cluster.join(this, this);
@@ -96,11 +101,15 @@ final class TestNode implements DefinitionsLog, Leadership {
     @Override
     public CompletableFuture<Void> ending(int group) {
         events.add("ending " + group);
+        handingOver.add(group);
         return CompletableFuture.allOf();
     }
 
     @Override
     public void ended(int group) {
+        if (!handingOver.remove(group)) {
+            onDeposed.run();
+        }
         led.remove(group);
         events.add("ended " + group);
     }
