@@ -42,19 +42,11 @@ public final class Exchange extends TopologyResource<Exchange.Spec> {
                     "By default retain for x-delayed-message, which holds messages, and delete for other types.")
             @Nullable
             DeletionPolicy deletionPolicy)
-            implements InCluster {}
+            implements Endpoint {}
 
     @Override
     public Entry entry(Logins logins) {
-        return new Entry(
-                "exchanges",
-                Entry.object()
-                        .put("vhost", spec.vhost)
-                        .put("name", spec.name)
-                        .put("type", spec.type)
-                        .put("durable", spec.durable)
-                        .put("auto_delete", spec.autoDelete)
-                        .set("arguments", spec.arguments));
+        return spec.entryIn("exchanges");
     }
 
     @Override

@@ -49,19 +49,11 @@ public final class Queue extends TopologyResource<Queue.Spec> {
 
             @Default("false") @JsonPropertyDescription("A deletion waits until the queue has no consumers.")
             boolean deleteIfUnused)
-            implements InCluster {}
+            implements Endpoint {}
 
     @Override
     public Entry entry(Logins logins) {
-        return new Entry(
-                "queues",
-                Entry.object()
-                        .put("vhost", spec.vhost)
-                        .put("name", spec.name)
-                        .put("type", spec.type)
-                        .put("durable", spec.durable)
-                        .put("auto_delete", spec.autoDelete)
-                        .set("arguments", spec.arguments));
+        return spec.entryIn("queues");
     }
 
     @Override

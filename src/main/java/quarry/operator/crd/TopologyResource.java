@@ -1,9 +1,11 @@
 package quarry.operator.crd;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import quarry.ctl.Api;
 import quarry.ctl.Route;
 
@@ -53,6 +55,35 @@ public abstract class TopologyResource<S extends TopologyResource.InCluster> ext
 
     public TopologyStatus statusOrNone() {
         return Objects.requireNonNullElse(status, TopologyStatus.NONE);
+    }
+
+    /** What queues and exchanges have in common. */
+    interface Endpoint extends InCluster {
+        String vhost();
+
+        String name();
+
+        @Nullable
+        String type();
+
+        boolean durable();
+
+        boolean autoDelete();
+
+        @Nullable
+        ObjectNode arguments();
+
+        default Entry entryIn(String section) {
+            return new Entry(
+                    section,
+                    Entry.object()
+                            .put("vhost", vhost())
+                            .put("name", name())
+                            .put("type", type())
+                            .put("durable", durable())
+                            .put("auto_delete", autoDelete())
+                            .set("arguments", arguments()));
+        }
     }
 
     static Route route(String collection, String vhost) {
