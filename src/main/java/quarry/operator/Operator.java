@@ -1,9 +1,6 @@
 package quarry.operator;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
-import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
-import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
 import java.util.Objects;
@@ -23,8 +20,6 @@ public final class Operator {
 
     private static final String LEASE = "quarry-operator";
     private static final Duration LEASE_DURATION = Duration.ofSeconds(30);
-    private static final Duration RENEW_DEADLINE = Duration.ofSeconds(20);
-    private static final Duration RENEW_PERIOD = Duration.ofSeconds(4);
 
     private final Kubernetes kubernetes;
     private final Optional<String> podName = Optional.ofNullable(System.getenv("HOSTNAME"));
@@ -60,31 +55,17 @@ public final class Operator {
                 .orElseThrow(() -> NotReady.failed("outside its Deployment, the operator needs --image"));
     }
 
-    /** Two operators might each stop a node that only the other could spare. */
     private void awaitLease() {
-        var leading = new CompletableFuture<Void>();
-        String identity = podName.orElse("operator") + "_" + UUID.randomUUID();
+        Key lease = new Key(kubernetes.ownNamespace(), LEASE);
         // The election retries in silence, so a lack of rights or of a connection has to show here.
-        kubernetes.find(Kind.LEASE, new Key(kubernetes.ownNamespace(), LEASE));
-        CompletableFuture<?> election = kubernetes
-                .client
-                .leaderElector()
-                .withConfig(new LeaderElectionConfigBuilder()
-                        .withName(LEASE)
-                        .withLock(new LeaseLock(kubernetes.ownNamespace(), LEASE, identity))
-                        .withLeaseDuration(LEASE_DURATION)
-                        .withRenewDeadline(RENEW_DEADLINE)
-                        .withRetryPeriod(RENEW_PERIOD)
-                        .withReleaseOnCancel(true)
-                        .withLeaderCallbacks(new LeaderCallbacks(
-                                () -> leading.complete(null),
-                                () -> failure.complete("the operator no longer holds the lease " + LEASE),
-                                holder -> LOG.infof("The lease is held by %s", Objects.toString(holder, "nobody"))))
-                        .build())
-                .build()
-                .start();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> election.cancel(true), "release-lease"));
-        leading.join();
+        kubernetes.find(Kind.LEASE, lease);
+        Runnable release = new OperatorLease(
+                        lease,
+                        podName.orElse("operator") + "_" + UUID.randomUUID(),
+                        LEASE_DURATION,
+                        () -> failure.complete("the operator no longer holds the lease " + LEASE))
+                .acquire(kubernetes.client);
+        Runtime.getRuntime().addShutdownHook(new Thread(release, "release-lease"));
     }
 
     private void watch(String defaultImage, Duration resync) {

@@ -18,6 +18,8 @@ import quarry.operator.crd.QuarryResource;
 
 /** The custom resources as the API server last showed them, be it to a watch or in answer to a write. For any thread. */
 final class Watched<T extends QuarryResource<?, ?>> {
+    private static final long PAGE_SIZE = 500;
+
     private record Id(Class<?> kind, Key key) {
         static Id of(QuarryResource<?, ?> resource) {
             return new Id(resource.getClass(), resource.key());
@@ -37,6 +39,8 @@ final class Watched<T extends QuarryResource<?, ?>> {
                 .client
                 .resources(kind)
                 .inAnyNamespace()
+                // Without a limit, the first list may come from a cache of any age, and bring an old spec back.
+                .withLimit(PAGE_SIZE)
                 .inform(new ResourceEventHandler<>() {
                     @Override
                     public void onAdd(R resource) {
@@ -59,7 +63,13 @@ final class Watched<T extends QuarryResource<?, ?>> {
                     }
                 });
         // The handler runs on another thread, and may not have been called yet.
-        informer.getStore().list().forEach(this::remember);
+        for (R resource : informer.getStore().list()) {
+            remember(resource);
+            // It may just as well have seen this one's deletion already.
+            if (informer.getStore().get(resource) == null) {
+                resources.remove(Id.of(resource), resource);
+            }
+        }
         return informer;
     }
 
