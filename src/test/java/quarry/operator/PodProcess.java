@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.HttpURLConnection;
@@ -108,7 +109,7 @@ final class PodProcess {
                 System.getProperty("quarry.command", "bin/quarry"));
         String dns = "-Djdk.net.hosts.file=" + machine.resolve("hosts");
         var command =
-                new ProcessBuilder(executable.endsWith("bin/quarry") ? List.of(executable) : List.of(executable, dns));
+                new ProcessBuilder(isScript(Path.of(executable)) ? List.of(executable) : List.of(executable, dns));
         command.command(Stream.concat(command.command().stream(), container.getArgs().stream())
                 .toList());
         Map<String, String> variables = command.environment();
@@ -134,6 +135,15 @@ final class PodProcess {
             process = command.redirectErrorStream(true)
                     .redirectOutput(Redirect.appendTo(log().toFile()))
                     .start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The JVM's launcher is one. The native archive has its executable under the same name. */
+    static boolean isScript(Path executable) {
+        try (InputStream in = Files.newInputStream(executable)) {
+            return new String(in.readNBytes(2), UTF_8).equals("#!");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
