@@ -42,7 +42,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch, delete]
-  # A volume is patched to grow it, and deleted once its node has left the cluster.
+  # A volume is patched to grow, annotate or own it, and deleted once its node has left the cluster.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
     verbs: [get, list, patch, delete]

@@ -34,23 +34,32 @@ final class ClusterObjects {
     Members members() {
         return findOwn(Kind.CONFIG_MAP, Members.configMap(key))
                 .map(Members::read)
-                .orElseGet(() -> {
-                    // The ConfigMap may have been lost, and no node that holds data must be forgotten with it.
-                    int volumes = volumes().size();
-                    boolean clustered = findOwn(Kind.STATEFUL_SET, key)
-                            .filter(Manifests::isClustered)
-                            .isPresent();
-                    return Members.founding(
-                            Math.max(
-                                    1, volumes > 0 ? volumes : cluster.getSpec().replicas()),
-                            clustered);
-                });
+                .orElseGet(() -> Members.recover(
+                        volumes(),
+                        cluster.getSpec().replicas(),
+                        findOwn(Kind.STATEFUL_SET, key)
+                                .filter(Manifests::isClustered)
+                                .isPresent()));
     }
 
     void save(Members members) {
         apply(
                 Kind.CONFIG_MAP,
                 withVolumes(members.write(manifests.blank(Kind.CONFIG_MAP, Members.configMap(key)), key)));
+        volumes().stream().filter(claim -> !Kubernetes.isTerminating(claim)).forEach(claim -> mark(claim, members));
+    }
+
+    /** Gives a volume its copy of the members, and its owner. That is never the StatefulSet, which is replaceable. */
+    private void mark(JsonNode claim, Members members) {
+        ObjectNode wanted = withVolumes(members.annotate(
+                Kind.VOLUME_CLAIM.blank(key.sibling(claim.at("/metadata/name").asText()), Map.of())));
+        String uid = cluster.getMetadata().getUid();
+        if (!Members.annotatedOn(claim).equals(Optional.of(members))
+                || Owners.uidsOf(claim).contains(uid) != Owners.uidsOf(wanted).contains(uid)) {
+            // Fails if the claim has gone meanwhile, and creates none.
+            wanted.withObjectProperty("metadata").set("uid", claim.at("/metadata/uid"));
+            kubernetes.apply(Kind.VOLUME_CLAIM, wanted);
+        }
     }
 
     void generateSecrets() {
@@ -133,7 +142,7 @@ final class ClusterObjects {
         return kubernetes.list(Kind.VOLUME_CLAIM, key.namespace(), NodePod.labelsOf(key));
     }
 
-    /** What the volumes are useless without stays when they do. */
+    /** The volumes, and what they are useless without, stay or go together. */
     private ObjectNode withVolumes(ObjectNode object) {
         return cluster.getSpec().deletionPolicy() == DeletionPolicy.DELETE ? Owners.give(object, cluster) : object;
     }

@@ -66,7 +66,7 @@ final class ClusterRound {
             awaitFormation(members, outdated);
         }
         if (members.leaving()) {
-            removeLast(members);
+            removeLast(members, roll);
         }
         if (members.isClustered() && roll.isPresent()) {
             matchMembership(members, roll.get());
@@ -133,8 +133,15 @@ final class ClusterRound {
         throw new NotReady("Starting", "waiting for the nodes to form a cluster");
     }
 
-    private void removeLast(Members members) {
-        String node = members.names(key).get(members.nodes() - 1);
+    private void removeLast(Members members, Optional<Roll> roll) {
+        List<String> names = members.names(key);
+        String node = names.get(members.nodes() - 1);
+        // Others that are to go and are down go first, since without the last they might be too many for a majority.
+        for (String other : names.stream().skip(cluster.getSpec().replicas()).toList()) {
+            if (!other.equals(node) && roll.isPresent() && roll.get().isDown(other) && retire(other)) {
+                kubernetes.delete(Kind.POD, key.sibling(other));
+            }
+        }
         if (retire(node)) {
             objects.save(members.afterLeaving());
             objects.applyWorkload(members.afterLeaving());

@@ -111,6 +111,10 @@ final class Kubernetes {
                 .orElse(MissingNode.getInstance());
     }
 
+    static boolean isTerminating(JsonNode object) {
+        return object.path("metadata").has("deletionTimestamp");
+    }
+
     /** Whether a write failed only because someone else had changed or deleted the object meanwhile. */
     static boolean wasOutrun(KubernetesClientException failure) {
         return failure.getCode() == 409 || failure.getCode() == 404;

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import quarry.operator.crd.DeletionPolicy;
 import quarry.operator.crd.Key;
 import quarry.operator.crd.QuarryCluster;
 import quarry.operator.crd.QuarryResource;
@@ -114,7 +113,7 @@ final class Manifests {
         set.putObject("selector").set("matchLabels", labels());
         set.putObject("persistentVolumeClaimRetentionPolicy")
                 .put("whenScaled", "Retain")
-                .put("whenDeleted", spec.deletionPolicy() == DeletionPolicy.DELETE ? "Delete" : "Retain");
+                .put("whenDeleted", "Retain");
         set.putArray("volumeClaimTemplates").add(volumeClaim());
 
         ObjectNode template = set.putObject("template").set("spec", pod(members));

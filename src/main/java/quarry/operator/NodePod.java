@@ -52,7 +52,7 @@ record NodePod(
     }
 
     private static NodePod read(Key cluster, JsonNode pod) {
-        boolean terminating = pod.path("metadata").has("deletionTimestamp");
+        boolean terminating = Kubernetes.isTerminating(pod);
         return new NodePod(
                 cluster.sibling(pod.at("/metadata/name").asText()),
                 pod.at("/status/podIP").asText(),

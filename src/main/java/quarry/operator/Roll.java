@@ -29,8 +29,12 @@ record Roll(JsonNode json) {
                         && member.path("drained").asBoolean());
     }
 
+    boolean isDown(String node) {
+        return !allRun(List.of(node));
+    }
+
     /** Whether those of the nodes that are members all run. */
-    boolean stayersRun(List<String> nodes) {
+    boolean allRun(List<String> nodes) {
         return json.path("members")
                 .valueStream()
                 .filter(member -> nodes.contains(member.path("name").asText()))

@@ -9,7 +9,6 @@ import static quarry.operator.Namespace.takeOrders;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ConnectionFactory;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
@@ -55,6 +54,10 @@ class OperatorIT {
 
     private static ConnectionFactory application() {
         return shop.client("quarry-0", "shop", shop.secret("shop-user-credentials"));
+    }
+
+    private static String ownersOfTheVolume() {
+        return shop.kubectl("get pvc data-quarry-0 -o jsonpath={.metadata.ownerReferences[*].kind}");
     }
 
     private static void logIn(ConnectionFactory client) throws Exception {
@@ -299,13 +302,24 @@ class OperatorIT {
 
     @Test
     @Order(Integer.MAX_VALUE)
-    void aClusterThatSaysSoLeavesNothingAndNoFinalizerHangs() throws Exception {
+    void aClusterThatSaysSoLeavesNothingButOnlyWhenItIsItselfDeleted() throws Exception {
+        order(application(), List.of("kept"));
         shop.patch("quarrycluster", "quarry", "deletionPolicy: delete");
         shop.awaitState(QuarryCluster.class, "quarry", "Running");
-        shop.eventually(() -> assertThat(shop.get(PersistentVolumeClaim.class, "data-quarry-0")
-                        .getMetadata()
-                        .getOwnerReferences())
-                .isNotEmpty());
+        assertThat(ownersOfTheVolume()).isEqualTo("QuarryCluster");
+        shop.patch("quarrycluster", "quarry", "deletionPolicy: retain");
+        shop.awaitState(QuarryCluster.class, "quarry", "Running");
+        assertThat(ownersOfTheVolume()).isEmpty();
+        shop.patch("quarrycluster", "quarry", "deletionPolicy: delete");
+        shop.awaitState(QuarryCluster.class, "quarry", "Running");
+
+        long before = shop.pod("quarry-0").pid();
+        shop.kubectl("delete statefulset quarry");
+        shop.eventually(() -> {
+            assertThat(shop.pod("quarry-0").pid()).isNotEqualTo(before);
+            logIn(application());
+        });
+        assertThat(takeOrders(application())).containsExactly("kept");
 
         shop.kubectl("delete quarrycluster quarry");
         shop.kubectl("delete -f kubernetes/examples/topology.yaml --timeout 2m");

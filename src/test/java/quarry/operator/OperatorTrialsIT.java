@@ -124,6 +124,26 @@ class OperatorTrialsIT {
     }
 
     @Test
+    void aScaleDownPassesANodeThatIsDownAndOutlivesTheConfigMap() throws Exception {
+        applyExamples("shrinking", 3);
+        awaitNodes(3);
+        publishMore();
+        KUBERNETES.kubelet.unschedulable.add("quarry-1");
+        here.kubectl("delete pod quarry-1");
+
+        scale(1);
+        awaitNodes(1);
+        here.kubectl("delete quarrycluster quarry --cascade=foreground");
+        here.kubectl("delete configmap quarry-members");
+        here.kubectl("apply -f kubernetes/examples/single-node.yaml");
+        awaitNodes(1);
+        here.awaitTopology();
+
+        assertThat(here.names(PersistentVolumeClaim.class)).containsExactly("data-quarry-0");
+        assertThat(takeOrders(application())).isEqualTo(confirmed);
+    }
+
+    @Test
     void aSizeThatDoesNotFitCanBeTakenBack() throws Exception {
         KUBERNETES.kubelet.unschedulable.add("quarry-2");
         applyExamples("crowded", 1);
