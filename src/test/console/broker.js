@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { createServer } from "node:net";
@@ -23,12 +24,23 @@ export async function eventually(check, patienceMillis = 30_000) {
   }
 }
 
+const givenPorts = new Set();
+
+/** Below the ephemeral range, where an outgoing connection could take it, and never the same one twice. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
+  for (;;) {
+    const port = randomInt(20_000, 32_000);
+    if (givenPorts.has(port)) continue;
+    givenPorts.add(port);
+    const server = createServer().listen(port, "127.0.0.1");
+    try {
+      await once(server, "listening");
+      await once(server.close(), "close");
+      return port;
+    } catch (failure) {
+      if (failure.code !== "EADDRINUSE") throw failure;
+    }
+  }
 }
 
 /** A broker in a child process, on free ports of the loopback address. */

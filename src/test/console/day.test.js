@@ -14,6 +14,9 @@ const api = (list, ...names) => [list, ...[VHOST, ...names].map(encodeURICompone
 /** A page's poll can cross the request that deletes its subject, and the browser logs every refusal. */
 const POLL_OF_THE_DELETED = /status of 404/;
 
+/** Or the one that ends its session. */
+const POLL_AT_LOGOUT = /status of 401/;
+
 let broker, browser, operator, page, channel;
 
 before(async () => {
@@ -166,6 +169,7 @@ test("pauses a queue, moves more than one request takes, pages through it and pu
   await operator.sees("paused");
   assert.equal(await channel.get(QUEUE), false);
   await operator.press("Resume");
+  await page.getByRole("button", { name: "Pause", exact: true }).waitFor();
   await operator.press("Move");
   await operator.fill({ "To queue": DEAD, "At most": "11000" });
   await operator.press("Move", operator.dialog);
@@ -221,6 +225,7 @@ test("follows a consumer to its connection, and closes that", async () => {
   const closed = new Promise((resolve) => channel.connection.once("close", resolve));
   await operator.goTo("Consumers");
   await operator.row(KEY).getByRole("link", { name: "127.0.0.1" }).click();
+  await operator.settle();
   await operator.main.locator(".facts").getByRole("link", { name: "127.0.0.1" }).click();
   await operator.isAt(MARKUP);
   await page.locator(".chart canvas").waitFor();
@@ -336,5 +341,6 @@ test("logs out, and the new user sees only what the tag and permissions allow", 
 
   await operator.press("Log out");
   await page.getByLabel("User name").waitFor();
-  assert.deepEqual(await page.context().cookies(), []);
+  await eventually(async () => assert.deepEqual(await page.context().cookies(), []));
+  operator.assertNoErrors(POLL_AT_LOGOUT);
 });

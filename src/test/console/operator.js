@@ -10,6 +10,13 @@ export function launchChromium() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
+/** The browser tells the console of a new address in a later task, and until then the old page looks settled. */
+function markNavigations() {
+  const mark = (isUnderWay) => document.documentElement.toggleAttribute("data-navigating", isUnderWay);
+  navigation.addEventListener("navigate", (event) => event.hashChange && mark(true));
+  addEventListener("hashchange", () => setTimeout(mark, 0, false));
+}
+
 /** Somebody at the console, who finds things by their labels. */
 export class Operator {
   #errors = [];
@@ -19,6 +26,8 @@ export class Operator {
     const page = await (await browser.newContext({ viewport: DESKTOP, ...options })).newPage();
     page.on("console", (message) => message.type() === "error" && operator.#errors.push(message.text()));
     page.on("pageerror", (error) => operator.#errors.push(error.stack));
+    page.setDefaultTimeout(60_000);
+    await page.addInitScript(markNavigations);
     await page.goto(`${url}/`);
     return Object.assign(operator, { page, url, main: page.locator("main"), dialog: page.getByRole("dialog") });
   }
@@ -44,7 +53,7 @@ export class Operator {
 
   /** Until all that the page loads is on the screen. */
   async settle() {
-    await this.page.locator("body:has(h1):not(:has(.loading))").waitFor();
+    await this.page.locator("html:not([data-navigating]) body:has(h1):not(:has(.loading))").waitFor();
   }
 
   goTo(section) {
