@@ -55,7 +55,7 @@ public final class ClientMemory {
         return !isFullOfBodies() || sharerCounts.containsKey(body);
     }
 
-    private void addBodyBytes(long bytes) {
+    private synchronized void addBodyBytes(long bytes) {
         bodyBytes += bytes;
         usedBytes += bytes;
     }
