@@ -14,7 +14,7 @@ import quarry.message.BigEndian;
 
 /**
  * How many changes the store has synced, kept outside its log. RocksDB takes a log that ends early for one that a crash
- * has cut, and this tells the two apart. It is never synced itself: a mark that lags only proves less.
+ * has cut, and this tells the two apart. Its changes are never synced: a mark that lags only proves less.
  */
 final class SyncedMark {
     private static final String FILE = "SYNCED";
@@ -24,8 +24,11 @@ final class SyncedMark {
 
     SyncedMark(Path database) throws IOException {
         try (FileChannel file = FileChannel.open(database.resolve(FILE), CREATE, READ, WRITE)) {
-            // A hole would get its block only in a page fault, where a full disk cannot be reported.
-            file.write(ByteBuffer.allocate(file.size() == 0 ? Long.BYTES : 0));
+            if (file.size() < Long.BYTES) {
+                // A hole would get its block only in a page fault, where a full disk cannot be reported.
+                file.write(ByteBuffer.allocate(Long.BYTES));
+                file.force(true);
+            }
             word = file.map(FileChannel.MapMode.READ_WRITE, 0, Long.BYTES);
         }
     }
