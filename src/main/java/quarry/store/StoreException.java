@@ -1,5 +1,7 @@
 package quarry.store;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The store cannot be opened or trusted. The message is one line for the operator. */
@@ -12,8 +14,10 @@ public final class StoreException extends RuntimeException {
         this(message, null, false);
     }
 
+    /** It is damage if any of its causes is. */
     public StoreException(String message, Throwable cause) {
-        this(message, cause, false);
+        this(message, cause, Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
+                .anyMatch(each -> each instanceof StoreException known && known.isDamage));
     }
 
     private StoreException(String message, @Nullable Throwable cause, boolean isDamage) {

@@ -192,7 +192,7 @@ class DamageIT {
                 ? Damage.ofEveryWay(Stream.of(Kind.values())
                                 .filter(kind -> !Set.of(LOG, BLOB, SYNCED).contains(kind)))
                         .toList()
-                : List.of(new Damage(MESSAGE_TABLE, Way.FLIPPED_BYTE));
+                : List.of(new Damage(Kind.STATE_TABLE, Way.FLIPPED_BYTE));
         try (var cluster = new ClusterProcesses(3).start()) {
             publish(cluster.client(0), 0, EACH);
             int victim = cluster.leaderOf(QUEUES.get(0), 0);
