@@ -40,7 +40,8 @@ final class Linger {
             backOff = 0;
         }
         awaited = null;
-        boolean lone = !severalSenders && unwritten.size() == 1 && oldest.size() == 1 && oldest.memoryBytes() < HUGE_BYTES;
+        boolean lone =
+                !severalSenders && unwritten.size() == 1 && oldest.size() == 1 && oldest.memoryBytes() < HUGE_BYTES;
         if (lone) {
             return 0;
         }
@@ -53,7 +54,8 @@ final class Linger {
             bytes += publication.memoryBytes();
         }
         long longest = Math.max(MAX_NANOS, 2 * oldest.memoryBytes() * NANOS_PER_BYTE);
-        long remaining = oldest.arrivedAtNanos() + Math.min(2 * commitNanos + bytes * NANOS_PER_BYTE, longest) - nowNanos;
+        long remaining =
+                oldest.arrivedAtNanos() + Math.min(2 * commitNanos + bytes * NANOS_PER_BYTE, longest) - nowNanos;
         if (remaining > 0) {
             awaited = oldest;
         } else {

@@ -1,6 +1,5 @@
 package quarry.broker;
 
-import quarry.perf.report.Round;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;

@@ -45,12 +45,14 @@ final class Dispatcher {
             subscribers.balanceSlots(0);
             return;
         }
+        long largeBytes = 0;
         for (Subscriber next = subscribers.next(); next != null && hasReady(); next = subscribers.next()) {
             if (!rateLimit.allows()) {
                 wakeAtMillis = rateLimit.nextTokenMillis();
                 break;
             }
-            if (holdsBackLargeHead()) {
+            // Large bodies count only once they have reached their sockets, so few may be on the way there.
+            if (largeBytes >= Message.MAX_BODY_BYTES || holdsBackLargeHead()) {
                 wakeAtMillis = context.nowMillis + ROOM_RETRY_MILLIS;
                 break;
             }
@@ -59,6 +61,7 @@ final class Dispatcher {
                 waitsForStore = hasReady();
                 break;
             }
+            largeBytes += message.bodySize() < Message.LARGE_BODY_BYTES ? 0 : message.bodySize();
             rateLimit.spend();
             next.charge(message);
             next.sink.deliver(position, message, redelivered);

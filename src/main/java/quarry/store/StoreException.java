@@ -16,8 +16,11 @@ public final class StoreException extends RuntimeException {
 
     /** It is damage if any of its causes is. */
     public StoreException(String message, Throwable cause) {
-        this(message, cause, Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
-                .anyMatch(each -> each instanceof StoreException known && known.isDamage));
+        this(
+                message,
+                cause,
+                Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(each -> each instanceof StoreException known && known.isDamage));
     }
 
     private StoreException(String message, @Nullable Throwable cause, boolean isDamage) {

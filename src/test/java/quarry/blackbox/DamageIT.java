@@ -18,6 +18,7 @@ import static quarry.blackbox.Damage.Kind.SYNCED;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -56,6 +57,14 @@ class DamageIT {
     /** A third of the messages are in blob files, a third in tables, and a third in the log. */
     @BeforeAll
     static void fill() throws Exception {
+        // On a slow machine, the store may get round to flushing its log.
+        do {
+            sound.wipe();
+            fillInThreeRuns();
+        } while (Files.size(LOG.findIn(sound.dataFolder()).orElseThrow()) < 500_000);
+    }
+
+    private static void fillInThreeRuns() throws Exception {
         Client client = sound.start();
         publish(client, 0, EACH / 3);
         String purged = client.queue("purged");

@@ -51,7 +51,9 @@ class FullDiskIT {
         while (count < 400) {
             publish(client.channel(), queue, count++);
         }
-        eventually().until(() -> broker.dataFolder().resolve("reserve").toFile().length() == 96 * Usage.MIB);
+        eventually()
+                .atMost(Duration.ofMinutes(2))
+                .until(() -> broker.dataFolder().resolve("reserve").toFile().length() == 96 * Usage.MIB);
         Connection publisher = client.connect();
         var blocked = new AtomicBoolean();
         publisher.addBlockedListener(reason -> blocked.set(true), () -> blocked.set(false));

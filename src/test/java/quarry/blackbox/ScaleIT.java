@@ -8,7 +8,6 @@ import static quarry.blackbox.Client.eventually;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.MessageProperties;
 import com.rabbitmq.client.Method;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -62,7 +61,9 @@ class ScaleIT {
         long bytes = eventually()
                 .alias("heap for " + what)
                 .pollInterval(Duration.ofSeconds(1))
-                .until(() -> usage.heapAfterCollection() - idleHeapBytes, grown -> grown < count * maxBytesEach + SLACK_BYTES);
+                .until(
+                        () -> usage.heapAfterCollection() - idleHeapBytes,
+                        grown -> grown < count * maxBytesEach + SLACK_BYTES);
         System.out.printf("%s: %d MiB of heap, %d bytes each%n", what, bytes / Usage.MIB, bytes / count);
     }
 

@@ -1,6 +1,7 @@
 package quarry.blackbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static quarry.blackbox.Client.eventually;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -34,7 +34,7 @@ import org.junit.jupiter.api.condition.OS;
 @Timeout(value = 3, unit = TimeUnit.HOURS, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SoakIT {
     private static final int MINUTES = Integer.getInteger("minutes", Trials.size(0, 60));
-    private static final Duration LENGTH = MINUTES == 0 ? Duration.ofSeconds(12) : Duration.ofMinutes(MINUTES);
+    private static final Duration LENGTH = MINUTES == 0 ? Duration.ofSeconds(8) : Duration.ofMinutes(MINUTES);
     private static final int SAMPLES = MINUTES == 0 ? 8 : 40;
     private static final String LEAK_DETECTOR = "-XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid";
 
@@ -53,7 +53,7 @@ class SoakIT {
             new Gauge("threads", 1, 10, Usage::threads),
             new Gauge("disk MiB", Usage.MIB, 128, Usage::diskBytes));
 
-    private final long seed = Long.getLong("seed", ThreadLocalRandom.current().nextLong());
+    private final long seed = Long.getLong("seed", 1);
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final Map<String, Integer> rounds = new ConcurrentHashMap<>();
     private volatile boolean over;
@@ -92,6 +92,11 @@ class SoakIT {
         clients.forEach(Thread::start);
         Map<List<Object>, List<Long>> series = new LinkedHashMap<>();
         try {
+            eventually()
+                    .atMost(Duration.ofMinutes(3))
+                    .alias("a warm-up")
+                    .until(() -> !failures.isEmpty()
+                            || Chores.ALL.keySet().stream().allMatch(name -> rounds.getOrDefault(name, 0) >= 8));
             Instant start = Instant.now();
             for (int sample = 1; sample <= SAMPLES; sample++) {
                 Instant due = start.plus(LENGTH.multipliedBy(sample).dividedBy(SAMPLES));

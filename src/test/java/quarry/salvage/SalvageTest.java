@@ -44,12 +44,13 @@ class SalvageTest {
                 written.join();
             }
             await().until(() -> !filesIn(live, ".sst").isEmpty());
-            await().during(Duration.ofMillis(300))
+            // By then the spare manifest has been renewed too, and no file changes any more.
+            await().during(Duration.ofMillis(1500))
                     .until(() -> filesIn(live, ".log").size() > 1);
-            assertThat(new ProcessBuilder("cp", "-a", live.toString(), crashed.toString())
+            await().until(() -> new ProcessBuilder("cp", "-aT", live.toString(), crashed.toString())
                             .start()
-                            .waitFor())
-                    .isZero();
+                            .waitFor()
+                    == 0);
         }
     }
 

@@ -151,7 +151,9 @@ final class GroupCommitter implements Runnable {
                     fullAtNanos = System.nanoTime();
                 }
                 // Until it has recovered, RocksDB may answer with errors that no longer name the cause.
-                if ((attempts == 0 && !Failures.isFullDisk(e)) || stopping || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
+                if ((attempts == 0 && !Failures.isFullDisk(e))
+                        || stopping
+                        || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
                     throw e;
                 }
                 if (attempts == 0) {
