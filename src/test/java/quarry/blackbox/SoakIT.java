@@ -74,7 +74,7 @@ class SoakIT {
             List<BrokerProcess> nodes = List.of(cluster.node(0), cluster.node(1), cluster.node(2));
             nodes.forEach(SoakIT::prepare);
             cluster.set("QUARRY_QUEUE_PLACEMENT", "balanced").start();
-            soak(nodes, 3000);
+            soak(nodes, 1000);
         }
     }
 

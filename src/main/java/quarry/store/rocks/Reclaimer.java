@@ -1,6 +1,9 @@
 package quarry.store.rocks;
 
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -9,6 +12,7 @@ import java.util.function.Consumer;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -36,6 +40,9 @@ final class Reclaimer implements Runnable, AutoCloseable {
 
     /** A portion must cover at least one blob file. */
     private static final long MIN_PORTION_BYTES = 32L * 1024 * 1024;
+
+    private static final long SMALL_TABLE_BYTES = 1024 * 1024;
+    private static final int MAX_SMALL_NEIGHBOURS = 3;
 
     /** What happened to one family since it was last compacted. */
     private static final class Activity {
@@ -150,6 +157,7 @@ final class Reclaimer implements Runnable, AutoCloseable {
         // A log file goes only when every family that wrote to it has been flushed.
         rocks.flush(flushing, database.handles());
         compact(family, BottommostLevelCompaction.kIfHaveCompactionFilter);
+        mergeSmallTables(family);
         collectBlobs(family);
         // Only now, so that a full disk leaves the work to be done again.
         activity.puts.addAndGet(-puts);
@@ -163,6 +171,30 @@ final class Reclaimer implements Runnable, AutoCloseable {
 
     private void compact(Family family, BottommostLevelCompaction bottom) throws RocksDBException {
         rocks.compactRange(database.handle(family), null, null, compacting.setBottommostLevelCompaction(bottom));
+    }
+
+    /**
+     * A table that overlaps no other is only moved to the last level, with its deletions. Every queue has keys of its
+     * own, so queues that come and go would leave such tables behind without end.
+     */
+    private void mergeSmallTables(Family family) throws RocksDBException {
+        byte[] name = database.handle(family).getName();
+        List<LiveFileMetaData> tables = rocks.getLiveFilesMetaData().stream()
+                .filter(table -> Arrays.equals(table.columnFamilyName(), name))
+                .sorted(Comparator.comparing(LiveFileMetaData::smallestKey, Arrays::compareUnsigned))
+                .toList();
+        for (int first = 0, end = 0; first < tables.size(); first = ++end) {
+            while (end < tables.size() && tables.get(end).size() < SMALL_TABLE_BYTES) {
+                end++;
+            }
+            if (end - first > MAX_SMALL_NEIGHBOURS) {
+                rocks.compactRange(
+                        database.handle(family),
+                        tables.get(first).smallestKey(),
+                        tables.get(end - 1).largestKey(),
+                        compacting.setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized));
+            }
+        }
     }
 
     /** Copies what is alive out of the blob files, the oldest first, in portions that the free space can hold. */

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Random;
 import java.util.function.IntPredicate;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDBException;
 import quarry.message.ByteWriter;
 import quarry.store.Family;
@@ -19,6 +22,27 @@ class ReclaimerTest {
 
     private Database database;
     private Reclaimer reclaimer;
+
+    @Test
+    void queuesThatComeAndGoLeaveNoTablesBehind(@TempDir Path path) throws Exception {
+        try (DataFolder folder = DataFolder.claim(path);
+                Database opened = new Database(folder, Role.SINGLE_NODE);
+                FlushOptions flushing = new FlushOptions();
+                Reclaimer running = new Reclaimer(opened, new Reserve(path), failure -> {
+                    throw failure;
+                })) {
+            for (int i = 0; i < 20; i++) {
+                opened.rocks().deleteRange(opened.handle(Family.SPILL), key(2 * i), key(2 * i + 1));
+                running.noteRangeDelete(Family.SPILL);
+                opened.rocks().flush(flushing, opened.handles());
+            }
+
+            Awaitility.await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
+                running.run();
+                assertThat(opened.rocks().getLiveFilesMetaData()).hasSizeLessThan(4);
+            });
+        }
+    }
 
     @Test
     void spaceReturnsEvenWhenWhatIsDeletedLiesBetweenWhatIsKept(@TempDir Path path) throws Exception {
