@@ -67,7 +67,7 @@ public final class MessageFuzz implements FuzzTarget {
         FieldTable headers = message.headers().with("added", FieldValue.of(1));
         Message changed = message.withHeaders(headers)
                 .without(Property.EXPIRATION)
-                .withAddress(message.routingKey(), message.exchange());
+                .withAddress(/* exchange= */ message.routingKey(), /* routingKey= */ message.exchange());
         assertThat(changed.headers()).isEqualTo(headers);
         assertThat(changed.encoded(Property.USER_ID)).isEqualTo(message.encoded(Property.USER_ID));
         ByteWriter stored = new ByteWriter();
