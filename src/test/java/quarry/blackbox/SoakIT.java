@@ -49,7 +49,7 @@ class SoakIT {
             new Gauge("heap MiB", Usage.MIB, 6, Usage::heapAfterCollection),
             new Gauge("direct MiB", Usage.MIB, 8, Usage::directBytes),
             new Gauge("native MiB", Usage.MIB, 48, Usage::nativeBytes),
-            new Gauge("descriptors", 1, 20, Usage::descriptors),
+            new Gauge("descriptors", 1, 10, Usage::descriptors),
             new Gauge("threads", 1, 10, Usage::threads),
             new Gauge("disk MiB", Usage.MIB, 128, Usage::diskBytes));
 

@@ -114,6 +114,8 @@ class FuzzIT {
                         "-artifact_prefix=" + FINDINGS.resolve(targets.get(0) + "-"),
                         "-seed=" + Integer.getInteger("seed", 1),
                         "-max_len=8192",
+                        // The heap has its own limit, and the peak that libFuzzer reads is inherited from this process.
+                        "-rss_limit_mb=0",
                         "-max_total_time=" + seconds,
                         "-timeout=" + HANG_SECONDS,
                         input == null ? corpusOf(classes).toString() : input)

@@ -43,6 +43,7 @@ final class Reclaimer implements Runnable, AutoCloseable {
 
     private static final long SMALL_TABLE_BYTES = 1024 * 1024;
     private static final int MAX_SMALL_NEIGHBOURS = 3;
+    private static final int RUNS_PER_MERGE = 12;
 
     /** What happened to one family since it was last compacted. */
     private static final class Activity {
@@ -68,6 +69,7 @@ final class Reclaimer implements Runnable, AutoCloseable {
     private final Map<Family, Activity> activities = new EnumMap<>(Family.class);
     private final FlushOptions flushing = new FlushOptions().setWaitForFlush(true);
     private final CompactRangeOptions compacting = new CompactRangeOptions().setExclusiveManualCompaction(false);
+    private long runs;
     private volatile long diskBytes;
     private volatile boolean stopped;
 
@@ -117,8 +119,12 @@ final class Reclaimer implements Runnable, AutoCloseable {
                 if (isWorthReclaiming(family)) {
                     reclaim(family);
                 }
+                if (runs % RUNS_PER_MERGE == RUNS_PER_MERGE - 1) {
+                    mergeSmallTables(family);
+                }
                 total += database.fileBytes(family);
             }
+            runs++;
             diskBytes = total;
             reserve.adjust(total);
         } catch (RocksDBException e) {
@@ -157,7 +163,6 @@ final class Reclaimer implements Runnable, AutoCloseable {
         // A log file goes only when every family that wrote to it has been flushed.
         rocks.flush(flushing, database.handles());
         compact(family, BottommostLevelCompaction.kIfHaveCompactionFilter);
-        mergeSmallTables(family);
         collectBlobs(family);
         // Only now, so that a full disk leaves the work to be done again.
         activity.puts.addAndGet(-puts);
@@ -179,8 +184,13 @@ final class Reclaimer implements Runnable, AutoCloseable {
      */
     private void mergeSmallTables(Family family) throws RocksDBException {
         byte[] name = database.handle(family).getName();
-        List<LiveFileMetaData> tables = rocks.getLiveFilesMetaData().stream()
+        List<LiveFileMetaData> all = rocks.getLiveFilesMetaData().stream()
                 .filter(table -> Arrays.equals(table.columnFamilyName(), name))
+                .toList();
+        // Only there do neighbours have no large table between them, which the merge would rewrite.
+        int lastLevel = all.stream().mapToInt(LiveFileMetaData::level).reduce(1, Math::max);
+        List<LiveFileMetaData> tables = all.stream()
+                .filter(table -> table.level() == lastLevel)
                 .sorted(Comparator.comparing(LiveFileMetaData::smallestKey, Arrays::compareUnsigned))
                 .toList();
         for (int first = 0, end = 0; first < tables.size(); first = ++end) {
