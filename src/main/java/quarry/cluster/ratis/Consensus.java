@@ -57,14 +57,19 @@ final class Consensus implements AutoCloseable {
                 .setProperties(properties)
                 .setParameters(new LinkRpc(member.peers, data, files, followers).asParameters())
                 .build();
-        server.start();
+        try {
+            server.start();
+        } catch (IOException | RuntimeException e) {
+            server.close();
+            throw e;
+        }
         division = server.getDivision(groupId);
         inbox = new Inbox(member, data, machine, division);
     }
 
     /** Ratis closes a group by itself after some errors, and when it finds that it is no member. */
     boolean isAlive() {
-        return division.getInfo().isAlive();
+        return division.getInfo().isAlive() && !machine.logFoundNoRoom();
     }
 
     boolean leads() {

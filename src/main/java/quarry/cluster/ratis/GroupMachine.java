@@ -44,6 +44,7 @@ final class GroupMachine extends BaseStateMachine {
     private Mark mark;
     private boolean halted;
     private volatile long appliedIndex;
+    private volatile boolean foundNoRoom;
     private volatile @Nullable Session ownSession;
 
     GroupMachine(Member member, GroupData data, Runnable onRoleChange) {
@@ -59,6 +60,10 @@ final class GroupMachine extends BaseStateMachine {
     @Override
     public SnapshotInfo getLatestSnapshot() {
         return storeAtStart;
+    }
+
+    boolean logFoundNoRoom() {
+        return foundNoRoom;
     }
 
     long appliedIndex() {
@@ -202,6 +207,12 @@ final class GroupMachine extends BaseStateMachine {
 
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
-        member.fail("cannot write the log of group " + data.group, cause);
+        if (FullDisk.caused(cause)) {
+            foundNoRoom = true;
+            member.watchBell.ring();
+            onRoleChange.run();
+        } else {
+            member.fail("cannot write the log of group " + data.group, cause);
+        }
     }
 }

@@ -76,6 +76,7 @@ final class Member {
 
     void stop() {
         stopping = true;
+        store.stopWaitingForRoom();
     }
 
     boolean isStopping() {

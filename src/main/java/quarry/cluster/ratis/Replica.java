@@ -3,6 +3,7 @@ package quarry.cluster.ratis;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.jboss.logging.Logger;
@@ -40,6 +41,7 @@ final class Replica {
     private final Runnable onRoleChange;
     private volatile @Nullable Consensus consensus;
     private @Nullable Arrival arrival;
+    private boolean awaitsRoom;
 
     Replica(Member member, GroupData data, Runnable onRoleChange) {
         this.member = member;
@@ -59,7 +61,32 @@ final class Replica {
             return;
         }
         boolean memoryIsStale = consensus == null;
+        if (consensus != null && consensus.machine.logFoundNoRoom()) {
+            awaitRoom();
+        }
         stop();
+        if (awaitsRoom && !FullDisk.isOver(member.folder)) {
+            return;
+        }
+        try {
+            start(memoryIsStale);
+        } catch (IOException | CompletionException e) {
+            if (!FullDisk.caused(e)) {
+                throw e;
+            }
+            awaitRoom();
+        }
+    }
+
+    private void awaitRoom() {
+        awaitsRoom = true;
+        LOG.warnf("The log of group %d waits for room on its disk", group);
+    }
+
+    private void start(boolean memoryIsStale) throws IOException, InterruptedException {
+        if (awaitsRoom) {
+            files.verify(data.record());
+        }
         if (data.record().condition() == Condition.AWAITING_LOG) {
             files.reset();
             data.settle(data.record().in(Condition.WHOLE));
@@ -69,6 +96,10 @@ final class Replica {
         }
         files.startFrom(data.record().mark());
         consensus = new Consensus(member, data, files, onRoleChange);
+        if (awaitsRoom) {
+            awaitsRoom = false;
+            LOG.infof("The log of group %d has room again", group);
+        }
         member.watchBell.ring();
     }
 

@@ -4,10 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.jboss.logging.Logger;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -21,23 +19,13 @@ import quarry.store.StoreException;
  * mailbox needs no bound of its own: every caller waits for its callback before it submits much more.
  */
 final class GroupCommitter implements Runnable {
-    private static final Logger LOG = Logger.getLogger(GroupCommitter.class);
-    private static final long RETRY_MILLIS = 250;
-
-    /** RocksDB looks for room every five seconds. If it takes no write this long after there is some, it never will. */
-    private static final long RECOVERY_NANOS = TimeUnit.SECONDS.toNanos(60);
-
     /** A native batch keeps its largest size, so one that outgrew this is replaced. */
     private static final long MAX_KEPT_BATCH_BYTES = 8 * 1024 * 1024;
 
     private record Request(Batch batch, Runnable onWritten) {}
 
-    private interface Write {
-        void run() throws RocksDBException;
-    }
-
     private final Witness witness;
-    private final Reserve reserve;
+    private final Insistence insistence;
     private final Database database;
     private final NativeChanges changes;
     private final Consumer<StoreException> onFailure;
@@ -48,7 +36,6 @@ final class GroupCommitter implements Runnable {
     private WriteBatch logged = new WriteBatch();
     private WriteBatch spilled = new WriteBatch();
     private boolean hasUnsyncedWrites;
-    private volatile boolean stopping;
     private boolean stopped;
 
     final AtomicLong commits = new AtomicLong();
@@ -56,9 +43,9 @@ final class GroupCommitter implements Runnable {
     final AtomicLong writtenBytes = new AtomicLong();
     final Histogram syncTimes = Histogram.ofNanos();
 
-    GroupCommitter(Witness witness, Reclaimer reclaimer, Reserve reserve, Consumer<StoreException> onFailure) {
+    GroupCommitter(Witness witness, Reclaimer reclaimer, Insistence insistence, Consumer<StoreException> onFailure) {
         this.witness = witness;
-        this.reserve = reserve;
+        this.insistence = insistence;
         this.database = witness.database();
         this.changes = new NativeChanges(database, reclaimer, this::batchFor);
         this.onFailure = onFailure;
@@ -70,7 +57,7 @@ final class GroupCommitter implements Runnable {
 
     /** Makes the thread end once all that was submitted is written. */
     void stop() {
-        stopping = true;
+        insistence.giveUp();
         submit(new Batch(), () -> stopped = true);
     }
 
@@ -111,7 +98,7 @@ final class GroupCommitter implements Runnable {
                 witness.noteSynced();
             }
         } else if (sync && hasUnsyncedWrites) {
-            insist(database.rocks()::syncWal);
+            insistence.on(database.rocks()::syncWal);
         } else {
             return;
         }
@@ -126,7 +113,7 @@ final class GroupCommitter implements Runnable {
     /** Writes a batch and returns an empty one. */
     private WriteBatch write(WriteBatch batch, WriteOptions options) throws RocksDBException, InterruptedException {
         long size = batch.getDataSize();
-        insist(() -> database.rocks().write(options, batch));
+        insistence.on(() -> database.rocks().write(options, batch));
         writtenBytes.addAndGet(size);
         if (size > MAX_KEPT_BATCH_BYTES) {
             batch.close();
@@ -134,35 +121,6 @@ final class GroupCommitter implements Runnable {
         }
         batch.clear();
         return batch;
-    }
-
-    /** Waits out a full disk. Nobody hears of a write before it has succeeded, and making it twice does no harm. */
-    private void insist(Write write) throws RocksDBException, InterruptedException {
-        long fullAtNanos = 0;
-        for (int attempts = 0; ; attempts++) {
-            try {
-                write.run();
-                if (attempts > 0) {
-                    LOG.info("The store has room again");
-                }
-                return;
-            } catch (RocksDBException e) {
-                if (attempts == 0 || database.freeBytes() < 2 * Reserve.BYTES) {
-                    fullAtNanos = System.nanoTime();
-                }
-                // Until it has recovered, RocksDB may answer with errors that no longer name the cause.
-                if ((attempts == 0 && !Failures.isFullDisk(e))
-                        || stopping
-                        || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
-                    throw e;
-                }
-                if (attempts == 0) {
-                    LOG.warn("The store waits for room on its disk: " + e.getMessage());
-                }
-            }
-            reserve.releaseIfShort();
-            Thread.sleep(RETRY_MILLIS);
-        }
     }
 
     private WriteBatch batchFor(Family family) {

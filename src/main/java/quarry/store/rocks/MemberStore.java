@@ -149,7 +149,7 @@ public final class MemberStore implements AutoCloseable {
                 if (record != null) {
                     all.put(recordKey(group), record);
                 }
-                database.rocks().write(unlogged, all);
+                local.insistence().on(() -> database.rocks().write(unlogged, all));
                 local.countCommit(all.getDataSize());
                 return true;
             }
@@ -160,10 +160,15 @@ public final class MemberStore implements AutoCloseable {
     public void flush() {
         whileOpen("flush", () -> {
             try (FlushOptions options = new FlushOptions().setAllowWriteStall(true)) {
-                database.rocks().flush(options, database.handles());
+                local.insistence().on(() -> database.rocks().flush(options, database.handles()));
                 return true;
             }
         });
+    }
+
+    /** Writes and flushes wait for room on a full disk, until this is called. */
+    public void stopWaitingForRoom() {
+        local.insistence().giveUp();
     }
 
     public View view(int group) {
@@ -242,7 +247,7 @@ public final class MemberStore implements AutoCloseable {
     }
 
     private interface Access<T> {
-        T run() throws RocksDBException;
+        T run() throws RocksDBException, InterruptedException;
     }
 
     private <T> T whileOpen(String verb, Access<T> access) {
@@ -252,7 +257,7 @@ public final class MemberStore implements AutoCloseable {
                 throw new StoreException("the store is closed");
             }
             return access.run();
-        } catch (RocksDBException e) {
+        } catch (RocksDBException | InterruptedException e) {
             StoreException failure = database.failure(verb, e);
             local.fail(failure);
             throw failure;
@@ -263,6 +268,7 @@ public final class MemberStore implements AutoCloseable {
 
     @Override
     public void close() {
+        stopWaitingForRoom();
         lifetime.writeLock().lock();
         try (local;
                 unlogged) {

@@ -37,6 +37,7 @@ public final class RocksStore implements Store, AutoCloseable {
     private final long lastCrashMillis;
     private final Checkpoints checkpoints;
     private final Reclaimer reclaimer;
+    private final Insistence insistence;
     private final GroupCommitter committer;
     private final ExecutorService writer = Executors.newSingleThreadExecutor(named("store-writer"));
     private final ExecutorService readers = Executors.newFixedThreadPool(READER_THREADS, named("store-reader"));
@@ -56,7 +57,8 @@ public final class RocksStore implements Store, AutoCloseable {
         recordRun(true);
         folder.markSetUp();
         reclaimer = new Reclaimer(database, reserve, this::fail);
-        committer = new GroupCommitter(witness, reclaimer, reserve, this::fail);
+        insistence = new Insistence(database, reserve);
+        committer = new GroupCommitter(witness, reclaimer, insistence, this::fail);
         writer.execute(committer);
         background.scheduleWithFixedDelay(reclaimer, 1, Reclaimer.PERIOD_SECONDS, TimeUnit.SECONDS);
         background.scheduleWithFixedDelay(witness::noteFiles, 1, 1, TimeUnit.SECONDS);
@@ -96,6 +98,10 @@ public final class RocksStore implements Store, AutoCloseable {
 
     Database database() {
         return database;
+    }
+
+    Insistence insistence() {
+        return insistence;
     }
 
     Reclaimer reclaimer() {
