@@ -8,6 +8,9 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -71,6 +75,33 @@ class FullDisksInAClusterIT {
         assertAllArrive(client, queue);
     }
 
+    /** Ratis replaces its vote with an empty file then. */
+    @Test
+    void anElectionWithoutAFreeByteCostsNoNodeItsData() throws Exception {
+        cluster.start();
+        Client client = cluster.client(0);
+        String queue = client.queue();
+        publish(client, queue, 4).waitForConfirmsOrDie(RECOVERY.toMillis());
+
+        disks.get(0).limitTo(1);
+        disks.get(1).limitTo(1);
+        cluster.node(2).kill();
+        eventually()
+                .atMost(RECOVERY)
+                .ignoreException(UncheckedIOException.class)
+                .until(() -> hasEmptyVote(0) || hasEmptyVote(1));
+        cluster.node(1).kill();
+
+        for (FaultyDisk disk : disks) {
+            disk.limitTo(ROOMY);
+        }
+        cluster.revive(1, 2);
+        assertAllArrive(cluster.node(0).awaitLogin(), queue);
+        for (int node = 0; node < 3; node++) {
+            assertThat(cluster.node(node).dataFolder()).isDirectoryNotContaining("glob:**/set-aside-*");
+        }
+    }
+
     @Test
     @EnabledIfSystemProperty(named = "trials", matches = "long")
     void aBacklogIsDrainedWhenNoNodeHasAFreeByte() throws Exception {
@@ -93,6 +124,13 @@ class FullDisksInAClusterIT {
         String next = client.queue();
         publish(client, next, 300).waitForConfirmsOrDie(RECOVERY.toMillis());
         assertAllArrive(client, next);
+    }
+
+    private boolean hasEmptyVote(int node) throws IOException {
+        try (Stream<Path> files = Files.walk(cluster.node(node).dataFolder().resolve("raft"))) {
+            return files.anyMatch(
+                    file -> file.endsWith("raft-meta") && file.toFile().length() == 0);
+        }
     }
 
     /** The little that is left keeps the alarm from stopping the publisher first. */

@@ -40,6 +40,7 @@ final class Appender extends LogAppenderBase {
 
     private final Peers peers;
     private final GroupData data;
+    private final GroupMachine machine;
     private final Followers followers;
     private final Progress progress;
     private volatile @Nullable Thread thread;
@@ -54,10 +55,12 @@ final class Appender extends LogAppenderBase {
             FollowerInfo follower,
             Peers peers,
             GroupData data,
+            GroupMachine machine,
             Followers followers) {
         super(division, leader, follower);
         this.peers = peers;
         this.data = data;
+        this.machine = machine;
         this.followers = followers;
         this.progress = new Progress(MemberId.of(follower.getId()), this);
     }
@@ -160,6 +163,7 @@ final class Appender extends LogAppenderBase {
     }
 
     private CompletableFuture<Answer> send(AppendEntriesRequestProto request) {
+        machine.requireRoom();
         heartbeatWanted = false;
         long now = System.nanoTime();
         sentNanos = now;

@@ -41,7 +41,7 @@ final class Consensus implements AutoCloseable {
     private final ClientId clientId = ClientId.randomId();
     private volatile CompletableFuture<?> reconfiguration = CompletableFuture.completedFuture(0);
 
-    Consensus(Member member, GroupData data, LogFiles files, Runnable onRoleChange) throws IOException {
+    Consensus(Member member, GroupData data, LogFiles files, VoteFile vote, Runnable onRoleChange) throws IOException {
         group = data.group;
         groupId = files.groupId();
         commitTimes = member.commitTimes;
@@ -55,7 +55,7 @@ final class Consensus implements AutoCloseable {
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setStateMachine(machine)
                 .setProperties(properties)
-                .setParameters(new LinkRpc(member.peers, data, files, followers).asParameters())
+                .setParameters(new LinkRpc(member.peers, data, vote, machine, followers).asParameters())
                 .build();
         try {
             server.start();
@@ -64,7 +64,7 @@ final class Consensus implements AutoCloseable {
             throw e;
         }
         division = server.getDivision(groupId);
-        inbox = new Inbox(member, data, machine, division);
+        inbox = new Inbox(member, data, vote, machine, division);
     }
 
     /** Ratis closes a group by itself after some errors, and when it finds that it is no member. */

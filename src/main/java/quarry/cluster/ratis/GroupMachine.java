@@ -19,6 +19,7 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
+import quarry.cluster.ClusterException;
 import quarry.message.ByteReader;
 import quarry.store.Batch;
 
@@ -60,6 +61,19 @@ final class GroupMachine extends BaseStateMachine {
     @Override
     public SnapshotInfo getLatestSnapshot() {
         return storeAtStart;
+    }
+
+    void noteNoRoom() {
+        foundNoRoom = true;
+        member.watchBell.ring();
+        onRoleChange.run();
+    }
+
+    /** A replica that cannot write must fall silent, so that the others elect one that can. */
+    void requireRoom() {
+        if (foundNoRoom || member.store.isWaitingForRoom()) {
+            throw new ClusterException("the disk of node " + member.id.name() + " is full");
+        }
     }
 
     boolean logFoundNoRoom() {
@@ -208,9 +222,7 @@ final class GroupMachine extends BaseStateMachine {
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
         if (FullDisk.caused(cause)) {
-            foundNoRoom = true;
-            member.watchBell.ring();
-            onRoleChange.run();
+            noteNoRoom();
         } else {
             member.fail("cannot write the log of group " + data.group, cause);
         }

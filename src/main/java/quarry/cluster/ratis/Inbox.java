@@ -1,6 +1,7 @@
 package quarry.cluster.ratis;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +23,7 @@ final class Inbox {
 
     private final Member member;
     private final GroupData data;
+    private final VoteFile vote;
     private final GroupMachine machine;
     private final RaftServer.Division division;
 
@@ -30,19 +32,34 @@ final class Inbox {
 
     private final Deque<Taken> unapplied = new ArrayDeque<>();
     private long unappliedBytes;
+    private volatile long keptTerm;
 
-    Inbox(Member member, GroupData data, GroupMachine machine, RaftServer.Division division) {
+    Inbox(Member member, GroupData data, VoteFile vote, GroupMachine machine, RaftServer.Division division) {
         this.member = member;
         this.data = data;
+        this.vote = vote;
         this.machine = machine;
         this.division = division;
     }
 
     /** A change of term or role writes to the disk, and waits for other threads. */
     CompletableFuture<Answer> receive(AppendEntriesRequestProto request) {
-        return division.getInfo().isFollower() && division.getInfo().getCurrentTerm() == request.getLeaderTerm()
+        long term = request.getLeaderTerm();
+        return division.getInfo().isFollower() && division.getInfo().getCurrentTerm() == term && keptTerm == term
                 ? take(request)
-                : CompletableFuture.completedFuture(request).thenComposeAsync(this::take, member.workers);
+                : CompletableFuture.completedFuture(request)
+                        .thenComposeAsync(this::take, member.workers)
+                        .thenApplyAsync(this::withTermKept, member.workers);
+    }
+
+    private Answer withTermKept(Answer answer) {
+        try {
+            vote.keep(answer.reply().getTerm());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        keptTerm = answer.reply().getTerm();
+        return answer;
     }
 
     private CompletableFuture<Answer> take(AppendEntriesRequestProto request) {
@@ -60,7 +77,12 @@ final class Inbox {
                                 ? request
                                 : request.toBuilder().clearEntries().build(),
                         readiness())
-                .whenComplete((answer, failure) -> appending.set(false));
+                .whenComplete((answer, failure) -> appending.set(false))
+                // Ratis also reports an entry as stored that it failed to write for an earlier request.
+                .thenApply(answer -> {
+                    machine.requireRoom();
+                    return answer;
+                });
     }
 
     private CompletableFuture<Answer> pass(AppendEntriesRequestProto request, Readiness readiness) {

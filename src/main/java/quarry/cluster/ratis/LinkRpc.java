@@ -47,13 +47,15 @@ final class LinkRpc implements ServerFactory, RaftServerRpc {
 
     private final Peers peers;
     private final GroupData data;
-    private final LogFiles files;
+    private final VoteFile vote;
+    private final GroupMachine machine;
     private final Followers followers;
 
-    LinkRpc(Peers peers, GroupData data, LogFiles files, Followers followers) {
+    LinkRpc(Peers peers, GroupData data, VoteFile vote, GroupMachine machine, Followers followers) {
         this.peers = peers;
         this.data = data;
-        this.files = files;
+        this.vote = vote;
+        this.machine = machine;
         this.followers = followers;
     }
 
@@ -75,14 +77,15 @@ final class LinkRpc implements ServerFactory, RaftServerRpc {
 
     @Override
     public LogAppender newLogAppender(RaftServer.Division division, LeaderState leader, FollowerInfo follower) {
-        return new Appender(division, leader, follower, peers, data, followers);
+        return new Appender(division, leader, follower, peers, data, machine, followers);
     }
 
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+        machine.requireRoom();
         if (!request.getPreVote()) {
             // A candidate has voted for itself.
-            files.syncVote();
+            vote.keep(request.getCandidateTerm());
         }
         return RequestVoteReplyProto.parseFrom(call(Operation.VOTE, request.getServerRequest(), request));
     }

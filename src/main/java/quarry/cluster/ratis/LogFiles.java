@@ -1,16 +1,12 @@
 package quarry.cluster.ratis;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.File;
 import java.io.IOException;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.ratis.protocol.RaftGroupId;
@@ -30,6 +26,11 @@ record LogFiles(Path root, int group) {
 
     private Path current() {
         return home().resolve("current");
+    }
+
+    /** Those who use it while Ratis runs must share one. */
+    VoteFile newVoteFile() {
+        return new VoteFile(current());
     }
 
     /** Oldest first. */
@@ -52,7 +53,7 @@ record LogFiles(Path root, int group) {
         try (RaftStorage storage = RaftStorage.newBuilder()
                 .setDirectory(home().toFile())
                 .setOption(
-                        Files.exists(voteFile()) ? RaftStorage.StartupOption.RECOVER : RaftStorage.StartupOption.FORMAT)
+                        newVoteFile().exists() ? RaftStorage.StartupOption.RECOVER : RaftStorage.StartupOption.FORMAT)
                 .setStorageFreeSpaceMin(SizeInBytes.ZERO)
                 .build()) {
             storage.initialize();
@@ -62,15 +63,6 @@ record LogFiles(Path root, int group) {
         }
     }
 
-    /** Ratis syncs a new term or vote and renames it into place, but a power cut could still undo the renaming. */
-    void syncVote() throws IOException {
-        MemberFolder.sync(current());
-    }
-
-    private Path voteFile() {
-        return current().resolve("raft-meta");
-    }
-
     /** Ratis starts from this configuration, and goes on with those in the log. */
     void startFrom(Mark mark) throws IOException {
         Files.write(current().resolve("raft-meta.conf"), mark.configuration().toByteArray());
@@ -78,10 +70,11 @@ record LogFiles(Path root, int group) {
 
     /** Checks that the files fit the store. Ratis would take a missing log for an empty one, and vote by it. */
     void verify(ReplicaRecord record) throws IOException {
+        newVoteFile().restoreIfErased();
         if (record.condition() == Condition.AWAITING_LOG || !record.mark().exists()) {
             return;
         }
-        verifyVote();
+        newVoteFile().verify();
         long applied = record.mark().index();
         List<Segment> segments = segments();
         long next = segments.isEmpty() ? record.logBase() + 1 : segments.get(0).firstIndex();
@@ -92,18 +85,6 @@ record LogFiles(Path root, int group) {
         }
         if (!joinsUp || next <= applied) {
             throw new DamageException("a part of the log in " + current() + " is missing");
-        }
-    }
-
-    private void verifyVote() throws IOException {
-        Properties vote = new Properties();
-        if (Files.exists(voteFile())) {
-            try (Reader reader = Files.newBufferedReader(voteFile(), ISO_8859_1)) {
-                vote.load(reader);
-            }
-        }
-        if (!vote.getProperty("term", "").matches("\\d+") || !vote.containsKey("votedFor")) {
-            throw new DamageException(voteFile() + " is missing or unreadable");
         }
     }
 }

@@ -1,15 +1,14 @@
 package quarry.cluster.ratis;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.zip.CRC32C;
-import org.apache.ratis.util.AtomicFileOutputStream;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.store.rocks.FileTrees;
@@ -64,13 +63,20 @@ final class MemberFolder {
     }
 
     private void write(String name, byte[] content) throws IOException {
-        try (OutputStream out = new AtomicFileOutputStream(raft.resolve(name).toFile())) {
-            out.write(new ByteWriter()
-                    .writeInt(checksum(ByteBuffer.wrap(content)))
-                    .writeBytes(content)
-                    .finish());
-        }
-        sync(raft);
+        replace(
+                raft.resolve(name),
+                new ByteWriter()
+                        .writeInt(checksum(ByteBuffer.wrap(content)))
+                        .writeBytes(content)
+                        .finish());
+    }
+
+    /** Ratis's own way would put the new file in place even if writing it had failed. */
+    static void replace(Path file, byte[] content) throws IOException {
+        Path fresh = Files.write(Path.of(file + ".tmp"), content);
+        sync(fresh);
+        Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
+        sync(file.resolveSibling(""));
     }
 
     private Optional<ByteReader> read(String name) throws IOException {

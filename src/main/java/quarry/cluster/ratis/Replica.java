@@ -36,6 +36,7 @@ final class Replica {
     final int group;
     final GroupData data;
     final LogFiles files;
+    final VoteFile vote;
 
     private final Member member;
     private final Runnable onRoleChange;
@@ -48,6 +49,7 @@ final class Replica {
         this.data = data;
         this.group = data.group;
         this.files = member.folder.logOf(group);
+        this.vote = files.newVoteFile();
         this.onRoleChange = onRoleChange;
     }
 
@@ -57,6 +59,9 @@ final class Replica {
 
     /** Starts Ratis, unless it runs or there is nothing for it to start from. */
     synchronized void ensureRunning() throws IOException, InterruptedException {
+        if (consensus != null && vote.isErased()) {
+            consensus.machine.noteNoRoom();
+        }
         if (consensus().isPresent() || !data.record().mark().exists() || member.isStopping()) {
             return;
         }
@@ -95,7 +100,8 @@ final class Replica {
             member.await(member.definitions.load());
         }
         files.startFrom(data.record().mark());
-        consensus = new Consensus(member, data, files, onRoleChange);
+        vote.keep(0);
+        consensus = new Consensus(member, data, files, vote, onRoleChange);
         if (awaitsRoom) {
             awaitsRoom = false;
             LOG.infof("The log of group %d has room again", group);

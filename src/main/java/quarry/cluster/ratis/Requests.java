@@ -71,7 +71,7 @@ final class Requests {
                 var request = RequestVoteRequestProto.parseFrom(body);
                 var reply = serverFor(group, request.getServerRequest()).requestVote(request);
                 if (!request.getPreVote()) {
-                    replicaOf(group).files.syncVote();
+                    replicaOf(group).vote.keep(reply.getTerm());
                 }
                 return reply.toByteArray();
             }

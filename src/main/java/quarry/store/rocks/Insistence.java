@@ -1,6 +1,7 @@
 package quarry.store.rocks;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jboss.logging.Logger;
 import org.rocksdb.RocksDBException;
 
@@ -21,6 +22,7 @@ final class Insistence {
 
     private final Database database;
     private final Reserve reserve;
+    private final AtomicInteger waiting = new AtomicInteger();
     private volatile boolean givenUp;
 
     Insistence(Database database, Reserve reserve) {
@@ -29,31 +31,44 @@ final class Insistence {
     }
 
     void on(Write write) throws RocksDBException, InterruptedException {
-        long fullAtNanos = 0;
-        for (int attempts = 0; ; attempts++) {
-            try {
-                write.run();
-                if (attempts > 0) {
-                    LOG.info("The store has room again");
-                }
-                return;
-            } catch (RocksDBException e) {
-                if (attempts == 0 || database.freeBytes() < 2 * Reserve.BYTES) {
-                    fullAtNanos = System.nanoTime();
-                }
-                // Until it has recovered, RocksDB may answer with errors that no longer name the cause.
-                if ((attempts == 0 && !Failures.isFullDisk(e))
-                        || givenUp
-                        || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
-                    throw e;
-                }
-                if (attempts == 0) {
-                    LOG.warn("The store waits for room on its disk: " + e.getMessage());
-                }
+        try {
+            write.run();
+        } catch (RocksDBException e) {
+            if (givenUp || !Failures.isFullDisk(e)) {
+                throw e;
             }
+            LOG.warn("The store waits for room on its disk: " + e.getMessage());
+            waiting.incrementAndGet();
+            try {
+                retry(write);
+            } finally {
+                waiting.decrementAndGet();
+            }
+            LOG.info("The store has room again");
+        }
+    }
+
+    /** Until it has recovered, RocksDB may answer with errors that no longer name the cause. */
+    private void retry(Write write) throws RocksDBException, InterruptedException {
+        for (long fullAtNanos = System.nanoTime(); ; ) {
             reserve.releaseIfShort();
             Thread.sleep(RETRY_MILLIS);
+            try {
+                write.run();
+                return;
+            } catch (RocksDBException e) {
+                if (database.freeBytes() < 2 * Reserve.BYTES) {
+                    fullAtNanos = System.nanoTime();
+                }
+                if (givenUp || System.nanoTime() - fullAtNanos > RECOVERY_NANOS) {
+                    throw e;
+                }
+            }
         }
+    }
+
+    boolean isWaiting() {
+        return waiting.get() > 0;
     }
 
     /** From now on a write that finds no room fails, so that the node can stop. */

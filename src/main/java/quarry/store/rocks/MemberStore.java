@@ -166,6 +166,10 @@ public final class MemberStore implements AutoCloseable {
         });
     }
 
+    public boolean isWaitingForRoom() {
+        return local.insistence().isWaiting();
+    }
+
     /** Writes and flushes wait for room on a full disk, until this is called. */
     public void stopWaitingForRoom() {
         local.insistence().giveUp();
