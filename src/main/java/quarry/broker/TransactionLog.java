@@ -94,7 +94,7 @@ public final class TransactionLog {
             sequence.accumulateAndGet(numbers.readLong(), Math::max);
             Batch removal = new Batch();
             removal.delete(Family.TRANSACTIONS, key);
-            return left.add(new LeftPart(numbers.readLong(), TransactionPart.decode(value), removal));
+            return left.add(new LeftPart(numbers.readLong(), TransactionPart.decode(value.readRest()), removal));
         });
         return left;
     }

@@ -78,6 +78,10 @@ public final class ByteReader {
         return Arrays.copyOfRange(bytes, start, start + length);
     }
 
+    public byte[] readRest() {
+        return readBytes(remaining());
+    }
+
     public byte[] readLongString() {
         return readBytes(readInt());
     }

@@ -133,13 +133,13 @@ final class ChunkRecords {
         }
 
         @Override
-        public boolean visit(byte[] key, byte[] value) {
+        public boolean visit(byte[] key, ByteReader value) {
             if (key[key.length - 1] == LEDGER) {
-                ledger = value;
+                ledger = value.readRest();
                 ledgerNumber = BigEndian.getLong(key, NUMBER_OFFSET);
                 return true;
             }
-            Chunk chunk = decode(BigEndian.getLong(key, NUMBER_OFFSET), new ByteReader(value));
+            Chunk chunk = decode(BigEndian.getLong(key, NUMBER_OFFSET), value);
             chunks.add(chunk);
             remainingBytes -= chunk.memoryBytes();
             if (remainingBytes <= 0) {

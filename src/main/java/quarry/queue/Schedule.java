@@ -106,7 +106,8 @@ final class Schedule {
 
     private Page read(StoreReader reader, byte[] from, long nowMillis, int maxBytes) {
         Page page = new Page();
-        reader.scan(storage.family(kind), from, Keys.after(storage.key(kind).finish()), (key, payload) -> {
+        reader.scan(storage.family(kind), from, Keys.after(storage.key(kind).finish()), (key, value) -> {
+            byte[] payload = value.readRest();
             long dueMillis = BigEndian.getLong(key, QueueStorage.PREFIX_BYTES);
             Entry entry = new Entry(dueMillis, idIn(key), payload);
             if (dueMillis > nowMillis || page.bytes >= maxBytes || page.due.size() == MAX_ENTRIES_PER_READ) {

@@ -2,12 +2,13 @@ package quarry.store;
 
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import quarry.message.ByteReader;
 
 /** Blocking reads. Damaged data is a {@link StoreException}. */
 public interface StoreReader {
     interface Visitor {
-        /** Returns whether to go on. */
-        boolean visit(byte[] key, byte[] value);
+        /** Returns whether to go on. The value's array is used again after the call, so what is kept must be copied. */
+        boolean visit(byte[] key, ByteReader value);
     }
 
     byte @Nullable [] get(Family family, byte[] key);
@@ -17,7 +18,7 @@ public interface StoreReader {
 
     default void forEachWithPrefix(Family family, byte[] prefix, BiConsumer<byte[], byte[]> action) {
         scan(family, prefix, Keys.after(prefix), (key, value) -> {
-            action.accept(key, value);
+            action.accept(key, value.readRest());
             return true;
         });
     }

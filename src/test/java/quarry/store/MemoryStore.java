@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import quarry.message.ByteReader;
 
 /** A store in sorted maps, which can forget what was not synced. */
 public final class MemoryStore implements StoreReader, Batch.Target<RuntimeException> {
@@ -72,7 +73,10 @@ public final class MemoryStore implements StoreReader, Batch.Target<RuntimeExcep
     @Override
     public void scan(Family family, byte[] from, byte[] to, Visitor visitor) {
         for (var entry : entries(family).subMap(from, to).entrySet()) {
-            if (!visitor.visit(entry.getKey(), entry.getValue())) {
+            byte[] lent = entry.getValue().clone();
+            boolean goesOn = visitor.visit(entry.getKey(), new ByteReader(lent));
+            Arrays.fill(lent, (byte) -1);
+            if (!goesOn) {
                 return;
             }
         }

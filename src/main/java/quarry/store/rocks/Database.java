@@ -11,6 +11,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import quarry.message.ByteReader;
 import quarry.store.Family;
 import quarry.store.StoreException;
 import quarry.store.StoreReader;
@@ -97,17 +98,28 @@ final class Database implements StoreReader, AutoCloseable {
     @Override
     public void scan(Family family, byte[] from, byte[] to, Visitor visitor) {
         try (Slice bound = new Slice(to);
-                ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
+                ReadOptions options =
+                        new ReadOptions().setIterateUpperBound(bound).setFillCache(!isReadOnce(family));
                 RocksIterator entries = rocks.newIterator(handle(family), options)) {
-            entries.seek(from);
-            while (entries.isValid() && visitor.visit(entries.key(), entries.value())) {
-                entries.next();
+            byte[] value = {};
+            for (entries.seek(from); entries.isValid(); entries.next()) {
+                int length = entries.value(value);
+                if (length > value.length) {
+                    value = entries.value();
+                }
+                if (!visitor.visit(entries.key(), new ByteReader(value, 0, length))) {
+                    break;
+                }
             }
             // An iterator that met damage only looks finished.
             entries.status();
         } catch (RocksDBException e) {
             throw failure("read", e);
         }
+    }
+
+    private static boolean isReadOnce(Family family) {
+        return family == Family.CHUNKS || family == Family.SPILL;
     }
 
     StoreException failure(String verb, Throwable cause) {

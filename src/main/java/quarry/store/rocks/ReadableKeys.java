@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyHandle;
@@ -13,7 +14,6 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
-import quarry.store.StoreReader;
 
 /** Walks one family of a damaged store. An iterator ends at the first damage, so this looks for the key behind each. */
 record ReadableKeys(RocksDB rocks, ColumnFamilyHandle family) {
@@ -45,14 +45,14 @@ record ReadableKeys(RocksDB rocks, ColumnFamilyHandle family) {
     }
 
     /** Returns the lowest key that may be lost, or null if there was no damage. */
-    private byte @Nullable [] readFrom(byte[] from, byte[] to, StoreReader.Visitor visitor) {
+    private byte @Nullable [] readFrom(byte[] from, byte[] to, BiPredicate<byte[], byte[]> goesOn) {
         byte[] next = from;
         try (Slice bound = new Slice(to);
                 ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
                 RocksIterator entries = rocks.newIterator(family, options)) {
             for (entries.seek(from); entries.isValid(); entries.next()) {
                 byte[] key = entries.key();
-                if (!visitor.visit(key, entries.value())) {
+                if (!goesOn.test(key, entries.value())) {
                     return null;
                 }
                 next = Arrays.copyOf(key, key.length + 1);
