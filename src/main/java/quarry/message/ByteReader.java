@@ -103,6 +103,26 @@ public final class ByteReader {
         }
     }
 
+    /** Reads an octet as an index into {@code choices}. */
+    public <T> T readChoice(T[] choices) {
+        int index = readOctet();
+        if (index >= choices.length) {
+            throw new BrokerException(ReplyCode.FRAME_ERROR, "a field has the unknown code " + index);
+        }
+        return choices[index];
+    }
+
+    /** Reads a short string as a constant's name. */
+    public <E extends Enum<E>> E readConstant(Class<E> type) {
+        String name = readText();
+        try {
+            return Enum.valueOf(type, name);
+        } catch (IllegalArgumentException e) {
+            throw new BrokerException(
+                    ReplyCode.FRAME_ERROR, "a field has the unknown value '" + LogText.of(name) + "'");
+        }
+    }
+
     public FieldTable readTable() {
         return FieldTable.parse(readLongString());
     }

@@ -86,7 +86,11 @@ public final class Message {
         long receivedAtMillis = reader.readLong();
         int marks = reader.readOctet();
         int bodyOffset = reader.readInt();
-        return new Message(reader.readLongString(), bodyOffset, receivedAtMillis, marks);
+        byte[] bytes = reader.readLongString();
+        if (bodyOffset > bytes.length) {
+            throw new BrokerException(ReplyCode.FRAME_ERROR, "a message's body starts beyond its end");
+        }
+        return new Message(bytes, bodyOffset, receivedAtMillis, marks);
     }
 
     public void writeTo(ByteWriter writer) {
