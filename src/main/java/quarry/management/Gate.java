@@ -60,7 +60,7 @@ public final class Gate {
                 BodyReader.read(routing, rule.maxBodyBytes(), bytesOfAllBodies).onSuccess(call::setBody));
     }
 
-    private static MultiMap query(HttpServerRequest request) {
+    static MultiMap query(HttpServerRequest request) {
         try {
             return request.params(true);
         } catch (IllegalArgumentException e) {

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +84,9 @@ final class Topology<Q> implements NamedClients.Consequences {
         records.readQueues(reader, stored -> addQueue(stored.definition(), stored.placement(), stored.paused(), true));
         records.readBindings(reader, binding -> {
             Destination<Q> destination = binding.target() == BindingDefinition.Target.QUEUE
-                    ? Objects.requireNonNull(directory.findQueue(binding.destination()))
+                    ? Optional.ofNullable(directory.findQueue(binding.destination()))
+                            .orElseThrow(() -> new IllegalStateException(
+                                    "a stored binding lacks its queue " + binding.destination()))
                     : directory.namedExchange(binding.destination());
             bindings.restore(binding, directory.namedExchange(binding.source()), destination);
         });

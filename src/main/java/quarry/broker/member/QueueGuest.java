@@ -78,7 +78,13 @@ final class QueueGuest {
         waiting = true;
         loop.resume(condition).onComplete(met -> {
             waiting = false;
-            readOn();
+            try {
+                readOn();
+            } catch (RuntimeException failure) {
+                // As the link does when a read fails, or the next one would go on in the middle of a frame.
+                link.close();
+                throw failure;
+            }
         });
     }
 

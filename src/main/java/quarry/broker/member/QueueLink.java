@@ -21,6 +21,7 @@ import quarry.broker.Sender;
 import quarry.broker.loop.Loop;
 import quarry.broker.member.LinkFrames.Command;
 import quarry.broker.member.LinkFrames.Reply;
+import quarry.cluster.ClusterException;
 import quarry.cluster.Link;
 import quarry.message.BrokerException;
 import quarry.message.ByteReader;
@@ -85,19 +86,24 @@ final class QueueLink implements Route.Binding, Link.Listener {
             long number = fields.readLong();
             switch (reply) {
                 case SAFE -> {
-                    Published one = published.get(number);
+                    Published one = awaited(published.get(number));
                     for (int refused = fields.readInt(); refused > 0; refused--) {
-                        one.publication.refuse(fields.readInt());
+                        int index = fields.readInt();
+                        if (index < 0 || index >= one.publication.size()) {
+                            throw new ClusterException(
+                                    "node " + link.peer() + " refuses a message that it was not sent");
+                        }
+                        one.publication.refuse(index);
                     }
                     one.sender.safe();
                 }
-                case CREDITED -> published.remove(number).sender.credited();
-                case ANSWERED -> asked.remove(number).complete(fields.readLongString());
+                case CREDITED -> awaited(published.remove(number)).sender.credited();
+                case ANSWERED -> awaited(asked.remove(number)).complete(fields.readLongString());
                 case REFUSED ->
-                    asked.remove(number)
+                    awaited(asked.remove(number))
                             .answer
                             .fail(new BrokerException(
-                                    ReplyCode.valueOf(fields.readText()), new String(fields.readLongString(), UTF_8)));
+                                    fields.readConstant(ReplyCode.class), new String(fields.readLongString(), UTF_8)));
                 case DELIVERIES -> tell(number, Recipient::receive, readDeliveries(reader));
                 case SLOTS_WANTED -> tell(number, Recipient::slotsWanted, fields.readInt());
                 case SLOTS_UNUSED -> tell(number, Recipient::slotsUnused, fields.readInt());
@@ -105,6 +111,13 @@ final class QueueLink implements Route.Binding, Link.Listener {
                     Optional.ofNullable(recipients.remove(number)).ifPresent(Recipient::queueDeleted);
             }
         }
+    }
+
+    private <T> T awaited(@Nullable T request) {
+        if (request == null) {
+            throw new ClusterException("node " + link.peer() + " answers a request that is not open");
+        }
+        return request;
     }
 
     /** The last words of a deleted queue can come after the answer to its consumer's cancellation. */

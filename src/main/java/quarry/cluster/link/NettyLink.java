@@ -119,8 +119,9 @@ final class NettyLink extends SimpleChannelInboundHandler<ByteBuf> implements Li
     }
 
     private static void checkSize(int length) {
-        if (length > MAX_MESSAGE_BYTES) {
-            throw new ClusterException(length + " bytes are more than nodes send each other at once");
+        if (length < 0 || length > MAX_MESSAGE_BYTES) {
+            throw new ClusterException(
+                    Integer.toUnsignedString(length) + " bytes are more than nodes send each other at once");
         }
     }
 
