@@ -9,6 +9,7 @@ import quarry.message.ByteWriter;
 import quarry.message.Message;
 import quarry.store.Batch;
 import quarry.store.Family;
+import quarry.store.StoreException;
 import quarry.store.StoreReader;
 
 /**
@@ -173,6 +174,9 @@ final class ChunkRecords {
         chunk.indexedAtMillis = ledger.readLong();
         chunk.expires = chunk.indexedAtMillis != QueueCore.NEVER;
         for (long slots = unsettled; ledger.remaining() > 0; slots &= slots - 1) {
+            if (Chunk.firstOf(slots) >= chunk.size()) {
+                throw new StoreException("the ledger of chunk " + chunk.number + " has a note for no message");
+            }
             chunk.setNote(Chunk.firstOf(slots), ledger.readInt());
         }
     }

@@ -1,10 +1,10 @@
 package quarry.topology;
 
 import java.util.List;
-import java.util.Objects;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.message.FieldTable;
+import quarry.message.FieldType;
 import quarry.message.FieldValue;
 import quarry.message.Message;
 
@@ -62,11 +62,13 @@ record Fields(FieldTable table) {
     }
 
     boolean flag(String name) {
-        return get(name).asBoolean();
+        return get(name, FieldType.BOOL).asBoolean();
     }
 
     List<String> texts(String name) {
-        return get(name).asList().stream().map(FieldValue::toString).toList();
+        return get(name, FieldType.ARRAY).asList().stream()
+                .map(FieldValue::toString)
+                .toList();
     }
 
     String text(String name) {
@@ -92,6 +94,18 @@ record Fields(FieldTable table) {
     }
 
     FieldValue get(String name) {
-        return Objects.requireNonNull(table.get(name), () -> "a stored definition lacks its " + name);
+        FieldValue value = table.get(name);
+        if (value == null) {
+            throw new IllegalStateException("a stored definition lacks its " + name);
+        }
+        return value;
+    }
+
+    private FieldValue get(String name, FieldType type) {
+        FieldValue value = get(name);
+        if (value.type() != type) {
+            throw new IllegalStateException("a stored definition's " + name + " is no " + type);
+        }
+        return value;
     }
 }

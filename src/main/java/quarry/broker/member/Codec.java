@@ -168,7 +168,11 @@ final class Codec {
     }
 
     static <T> T decode(byte[] bytes, Class<T> type) {
-        return decode(bytes, MAPPER.constructType(type));
+        T value = decode(bytes, MAPPER.constructType(type));
+        if (value == null) {
+            throw new UncheckedIOException(new IOException("null is no " + type.getSimpleName()));
+        }
+        return value;
     }
 
     @SuppressWarnings("TypeParameterUnusedInFormals") // The type is that of a question's answer.

@@ -3,6 +3,7 @@ package quarry.broker.member;
 import java.util.ArrayList;
 import java.util.List;
 import quarry.broker.loop.Loop;
+import quarry.cluster.ClusterException;
 import quarry.cluster.Link;
 import quarry.message.BigEndian;
 import quarry.message.ByteReader;
@@ -98,16 +99,22 @@ final class LinkFrames {
 
         /** The number of the next frame, which is not read yet. */
         long peekNumber() {
+            if (fields.remaining() <= Long.BYTES) {
+                throw new ClusterException("a frame on a link is cut short");
+            }
             return BigEndian.getLong(fields.array(), fields.position() + 1);
         }
 
         <E extends Enum<E>> E read(E[] constants) {
-            return constants[fields.readOctet()];
+            return fields.readChoice(constants);
         }
 
         List<Message> readMessages() {
             int count = fields.readInt();
             if (count != SAME_MESSAGES) {
+                if (count < 0 || count > fields.remaining()) {
+                    throw new ClusterException("a frame on a link cannot hold " + count + " messages");
+                }
                 lastMessages = new ArrayList<>(count);
                 for (int i = 0; i < count; i++) {
                     lastMessages.add(Message.readFrom(fields));

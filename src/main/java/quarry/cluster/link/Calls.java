@@ -139,7 +139,7 @@ public final class Calls {
         }
     }
 
-    private final class Answerer extends PairListener {
+    final class Answerer extends PairListener {
         private final NettyLink link;
 
         Answerer(NettyLink link) {

@@ -1,8 +1,9 @@
 package quarry.cluster.ratis;
 
-import java.util.concurrent.CompletionException;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
+import quarry.cluster.ClusterException;
+import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 
 /** A follower's answer to entries or a heartbeat: Ratis's reply, and what the leader should know beyond that. */
@@ -31,10 +32,10 @@ record Answer(Readiness readiness, AppendEntriesReplyProto reply) {
     static Answer decode(byte[] bytes) {
         try {
             return new Answer(
-                    Readiness.values()[bytes[0]],
+                    new ByteReader(bytes).readChoice(Readiness.values()),
                     AppendEntriesReplyProto.parser().parseFrom(bytes, 1, bytes.length - 1));
         } catch (InvalidProtocolBufferException e) {
-            throw new CompletionException(e);
+            throw new ClusterException("a follower's answer is malformed: " + e.getMessage(), e);
         }
     }
 }

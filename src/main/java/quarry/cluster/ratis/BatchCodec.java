@@ -82,7 +82,10 @@ final class BatchCodec {
     static Batch decode(ByteString bytes) throws IOException {
         Batch batch = new Batch();
         for (CodedInputStream in = bytes.newCodedInput(); !in.isAtEnd(); ) {
-            int tag = in.readRawByte();
+            int tag = in.readRawByte() & 0xFF;
+            if ((tag & ~KIND_BITS) >= FAMILIES.size()) {
+                throw new IOException("a change has the unknown tag " + tag);
+            }
             Family family = FAMILIES.get(tag & ~KIND_BITS);
             switch (tag & KIND_BITS) {
                 case PUT -> batch.put(family, in.readByteArray(), in.readByteArray());

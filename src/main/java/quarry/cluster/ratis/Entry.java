@@ -29,10 +29,10 @@ record Entry(Kind kind, long session, long sequence, ByteString bytes) {
                 .concat(bytes);
     }
 
-    @SuppressWarnings("EnumOrdinal")
     static Entry decode(ByteString data) {
-        ByteReader header = new ByteReader(data.substring(0, HEADER_BYTES).toByteArray());
+        ByteReader header = new ByteReader(
+                data.substring(0, Math.min(HEADER_BYTES, data.size())).toByteArray());
         return new Entry(
-                Kind.values()[header.readOctet()], header.readLong(), header.readLong(), data.substring(HEADER_BYTES));
+                header.readChoice(Kind.values()), header.readLong(), header.readLong(), data.substring(HEADER_BYTES));
     }
 }

@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
+import quarry.cluster.ClusterException;
+import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 import quarry.store.rocks.FileTrees;
@@ -37,7 +40,7 @@ final class MemberFolder {
 
     /** The id is made at the first start, so that the node is the same one until its cluster has formed. */
     MemberId ownId(String nameIfNew) throws IOException {
-        Optional<MemberId> known = read("member").map(fields -> MemberId.parse(fields.readText()));
+        Optional<MemberId> known = read("member", fields -> MemberId.parse(fields.readText()));
         boolean belongs = Files.exists(raft.resolve("roster"));
         if (known.isPresent() && (belongs || known.get().name().equals(nameIfNew))) {
             return known.get();
@@ -55,7 +58,7 @@ final class MemberFolder {
     }
 
     Roster roster() throws IOException {
-        return read("roster").map(Roster::decode).orElse(Roster.NONE);
+        return read("roster", Roster::decode).orElse(Roster.NONE);
     }
 
     void save(Roster roster) throws IOException {
@@ -79,7 +82,7 @@ final class MemberFolder {
         sync(file.resolveSibling(""));
     }
 
-    private Optional<ByteReader> read(String name) throws IOException {
+    private <T> Optional<T> read(String name, Function<ByteReader, T> decoder) throws IOException {
         Path file = raft.resolve(name);
         if (Files.notExists(file)) {
             return Optional.empty();
@@ -88,7 +91,12 @@ final class MemberFolder {
         if (bytes.remaining() < Integer.BYTES || bytes.getInt() != checksum(bytes)) {
             throw new DamageException(file + " has a wrong checksum");
         }
-        return Optional.of(new ByteReader(bytes.array(), Integer.BYTES, bytes.limit()));
+        try {
+            return Optional.of(decoder.apply(new ByteReader(bytes.array(), Integer.BYTES, bytes.limit())));
+        } catch (BrokerException | ClusterException malformed) {
+            // Four zeros are the right checksum of nothing.
+            throw new DamageException(file + " is malformed");
+        }
     }
 
     static int checksum(ByteBuffer bytes) {

@@ -29,6 +29,9 @@ record MemberId(String name, String instance) {
 
     static MemberId parse(String text) {
         int separator = text.indexOf(SEPARATOR);
+        if (separator < 0) {
+            throw new ClusterException("'" + LogText.of(text) + "' is not a member's id");
+        }
         return new MemberId(text.substring(0, separator), text.substring(separator + 1));
     }
 

@@ -1,6 +1,7 @@
 package quarry.cluster.ratis;
 
 import java.util.List;
+import quarry.cluster.ClusterException;
 
 /** What one node can ask of another. The order is part of the protocol. */
 @SuppressWarnings("EnumOrdinal")
@@ -22,6 +23,9 @@ enum Operation {
     private static final List<Operation> BY_CODE = List.of(values());
 
     static Operation of(int code) {
+        if (code >= BY_CODE.size()) {
+            throw new ClusterException("this node does not know the operation " + code);
+        }
         return BY_CODE.get(code);
     }
 

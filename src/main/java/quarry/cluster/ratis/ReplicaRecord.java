@@ -42,6 +42,6 @@ record ReplicaRecord(Condition condition, long logBase, Mark mark) {
 
     static ReplicaRecord decode(byte[] bytes) {
         ByteReader in = new ByteReader(bytes);
-        return new ReplicaRecord(Condition.valueOf(in.readText()), in.readLong(), Mark.read(in));
+        return new ReplicaRecord(in.readConstant(Condition.class), in.readLong(), Mark.read(in));
     }
 }

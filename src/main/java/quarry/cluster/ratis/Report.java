@@ -50,7 +50,7 @@ record Report(MemberId id, Standing standing, Address address, List<String> list
         ByteReader in = new ByteReader(bytes);
         return new Report(
                 MemberId.parse(in.readText()),
-                Standing.valueOf(in.readText()),
+                in.readConstant(Standing.class),
                 Address.parse(in.readText()),
                 Lists.read(in, in::readText),
                 Roster.decode(in),

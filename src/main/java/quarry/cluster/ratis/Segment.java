@@ -19,7 +19,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
 /** One file of a Ratis log: a header, then entries as length, bytes and checksum, then perhaps zeros. */
 record Segment(Path path, long firstIndex, long lastIndex, long bytes) {
     private static final long STILL_OPEN = Long.MAX_VALUE;
-    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_)?(\\d+)(?:-(\\d+))?");
+    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_)?(\\d{1,18})(?:-(\\d{1,18}))?");
     private static final byte[] HEADER = "RaftLog1".getBytes(US_ASCII);
 
     static Optional<Segment> of(File file) {

@@ -46,9 +46,12 @@ final class BlobFiles {
                 if (file.getInt(start + LENGTHS_BYTES) != LogRecords.checksum(file, start, start + LENGTHS_BYTES)) {
                     return false;
                 }
-                start = content + (int) (file.getLong(start) + file.getLong(start + Long.BYTES));
-                if (start > footer
-                        || file.getInt(content - Integer.BYTES) != LogRecords.checksum(file, content, start)) {
+                long length = file.getLong(start) + file.getLong(start + Long.BYTES);
+                if (length < 0 || length > footer - content) {
+                    return false;
+                }
+                start = content + (int) length;
+                if (file.getInt(content - Integer.BYTES) != LogRecords.checksum(file, content, start)) {
                     return false;
                 }
             }

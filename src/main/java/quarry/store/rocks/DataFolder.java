@@ -160,7 +160,7 @@ final class DataFolder implements AutoCloseable {
         String text = withChecksum("format=" + FORMAT_VERSION + "\ncluster-id=" + clusterId + "\n" + moreLines);
         try {
             identity.load(new StringReader(text));
-            Files.writeString(draft, text);
+            Files.writeString(draft, text, ISO_8859_1);
             sync(draft);
             Files.move(draft, identityFile(), StandardCopyOption.ATOMIC_MOVE);
             sync(path);

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 import quarry.message.BigEndian;
+import quarry.message.BrokerException;
 import quarry.message.ByteReader;
 import quarry.message.ByteWriter;
 
@@ -40,7 +41,12 @@ record SpareManifest(String name, byte[] content) {
             return Optional.empty();
         }
         ByteReader copy = new ByteReader(bytes);
-        return Optional.of(new SpareManifest(copy.readText(), copy.readLongString()));
+        try {
+            return Optional.of(new SpareManifest(copy.readText(), copy.readLongString()))
+                    .filter(spare -> spare.name.matches("MANIFEST-\\d+"));
+        } catch (BrokerException malformed) {
+            return Optional.empty();
+        }
     }
 
     /** Whether the manifest of this name is still there, and no longer starts as this copy does. */
