@@ -49,6 +49,11 @@ public final class EmbeddedBroker implements AutoCloseable {
         listener = await(OpenPort.start(broker, new Amqp(broker), Port.plain("127.0.0.1", 0)));
     }
 
+    /** For a starter in another package that wants to see the node. */
+    public static Arrangement alone(Node node) {
+        return new Alone(node);
+    }
+
     static <T> T await(Future<T> future) {
         return future.toCompletionStage()
                 .toCompletableFuture()

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Runs Jazzer in child processes. A finding is an exception that is no refusal, a hang, or an error in the log. Its input
  * and the fuzzer's output stay in {@code target/fuzz}. {@code -Dfuzz=Mqtt} picks targets by a part of their names, {@code
  * -Dseconds=N} and {@code -Dseed=N} change the run, and {@code -Dinput=FILE} repeats a finding of the same targets.
+ * Whole names with commas between them share one process.
  */
 class FuzzIT {
     private static final boolean IS_LONG = "long".equals(System.getProperty("trials"));
@@ -38,7 +39,23 @@ class FuzzIT {
                     "routing.TopicFuzz",
                     "queue.CursorFuzz",
                     "net.DistinguishedNameFuzz",
-                    "server.SettingsFuzz"));
+                    "server.SettingsFuzz"),
+            List.of(
+                    "cluster.ratis.RaftRecordsFuzz",
+                    "cluster.ratis.MemberFilesFuzz",
+                    "cluster.link.LinkFuzz",
+                    "store.rocks.StoreFilesFuzz",
+                    "store.rocks.RestoreFuzz",
+                    "queue.QueueRecordsFuzz",
+                    "topology.SchemaFuzz",
+                    "ctl.CtlFuzz",
+                    "perf.PerfFuzz"),
+            List.of(
+                    "broker.member.CodecFuzz",
+                    "broker.member.QueueLinkFuzz",
+                    "management.HeadersFuzz",
+                    "net.PreambleFuzz",
+                    "net.PemFuzz"));
 
     /** They look for injections, and would take a user's pattern or the test's own socket for one. */
     private static final String SANITIZERS = Stream.of(
@@ -67,6 +84,9 @@ class FuzzIT {
 
     static Stream<List<String>> targets() {
         String wanted = System.getProperty("fuzz", "");
+        if (wanted.contains(",")) {
+            return Stream.of(List.of(wanted.split(",", -1)));
+        }
         return IS_LONG || !wanted.isEmpty()
                 ? TARGETS.stream()
                         .flatMap(List::stream)

@@ -13,7 +13,7 @@ public interface FuzzTarget {
     String SEPARATOR = "~~";
 
     /** Good inputs for the fuzzer to start from. */
-    List<byte[]> seeds();
+    List<byte[]> seeds() throws Exception;
 
     /** Called once, in the fuzzer's process. */
     default void start() throws Exception {}

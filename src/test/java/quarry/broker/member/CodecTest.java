@@ -48,7 +48,7 @@ class CodecTest {
             "x", BindingDefinition.Target.QUEUE, "q", new ShortString(new byte[] {-1, 0}, 0, 2), ARGUMENTS);
     private static final User USER = User.withPassword("用户", "secret", List.of("monitoring"));
 
-    private static final List<Change> CHANGES = List.of(
+    static final List<Change> CHANGES = List.of(
             new Change.SetUp("/", USER),
             new Change.All(List.of(new Change.DeleteUser("a"), new Change.SetUp("/", null))),
             new Change.DeleteTransient(),
@@ -109,6 +109,18 @@ class CodecTest {
             new Change.ForgetWill("v", 9),
             new Change.Retain("v", List.of(Messages.withKey("k")), 100, 7));
 
+    private static final TransactionPart PART = new TransactionPart(
+            List.of(Messages.withKey("k")), List.of(new Settlement(1, 2, Outcome.REJECTED, LongList.of(3, 4))));
+    static final List<Question<?>> QUESTIONS = List.of(
+            new Question.Status(),
+            new Question.Purge(),
+            new Question.Look(new Browse("", 1, 2, 3)),
+            new Question.Close(Set.of(DeleteCondition.IF_EMPTY), "guest"),
+            new Question.Get(Subscriber.Acknowledgement.MANUAL, 4, true, 5, 6),
+            new Question.Prepare(PART),
+            new Question.Commit(Map.of(7L, PART), true),
+            new Question.Apply(PART, true));
+
     @Test
     void everyKindOfChangeComesOutOfTheLogAsItWentIn() {
         var items = CHANGES.stream()
@@ -141,24 +153,13 @@ class CodecTest {
 
     @Test
     void everyKindOfQuestionTravels() {
-        TransactionPart part = new TransactionPart(
-                List.of(Messages.withKey("k")), List.of(new Settlement(1, 2, Outcome.REJECTED, LongList.of(3, 4))));
-        List<Question<?>> questions = List.of(
-                new Question.Status(),
-                new Question.Purge(),
-                new Question.Look(new Browse("", 1, 2, 3)),
-                new Question.Close(Set.of(DeleteCondition.IF_EMPTY), "guest"),
-                new Question.Get(Subscriber.Acknowledgement.MANUAL, 4, true, 5, 6),
-                new Question.Prepare(part),
-                new Question.Commit(Map.of(7L, part), true),
-                new Question.Apply(part, true));
 
-        for (Question<?> question : questions) {
+        for (Question<?> question : QUESTIONS) {
             assertThat(Codec.decode(Codec.encode(question), Question.class))
                     .usingRecursiveComparison()
                     .isEqualTo(question);
         }
-        assertThat(questions.stream().<Class<?>>map(Question::getClass))
+        assertThat(QUESTIONS.stream().<Class<?>>map(Question::getClass))
                 .containsExactlyInAnyOrder(Question.class.getPermittedSubclasses());
     }
 }
