@@ -25,6 +25,7 @@ public final class PreambleFuzz implements FuzzTarget {
     private static final WebSocketOffer OFFER = new WebSocketOffer(List.of("mqtt"), WebSocketOffer.Messages.TEXT);
 
     @Override
+    @SuppressWarnings("StringConcatToTextBlock") // Its lines end in CRLF.
     public List<byte[]> seeds() {
         return List.of(
                 "PROXY TCP4 198.51.100.7 ~~192.0.2.2 4000 5672\r\n".getBytes(UTF_8),

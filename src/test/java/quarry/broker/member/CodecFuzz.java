@@ -36,7 +36,7 @@ public final class CodecFuzz implements FuzzTarget {
             records.add(new ChangeLog.Entry("a", 1, 2, List.of(new ChangeLog.Item(change, Origin.SINGLE_NODE, "u"))));
         }
         var presence = new Presence(
-                1, Map.of(1, new Presence.Serving("a", 2, 3)), Set.of(Alarms.Resource.values()[0]), List.of(), false);
+                1, Map.of(1, new Presence.Serving("a", 2, 3)), Set.of(Alarms.Resource.values()), List.of(), false);
         records.add(new Peers.News(presence, 0, null));
         records.add(new Peers.Inquiry(1, null));
         records.add(new QueueService.Hello(1, 2, 3));

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import quarry.broker.Arrangement;
 import quarry.broker.Broker;
 import quarry.broker.Deliveries;
 import quarry.broker.EmbeddedBroker;
@@ -42,10 +43,7 @@ public final class QueueLinkFuzz implements FuzzTarget {
     private static final long QUEUE_ID = 0;
     private static final List<Message> MESSAGES = List.of(Messages.withKey("k"), Messages.withKey("l"));
     private static final QueueHandle.Subscribing CONSUMER = new QueueHandle.Subscribing(
-            5,
-            new Subscriber.Options(Subscriber.Acknowledgement.MANUAL, 1, 0, Subscriber.Access.values()[0]),
-            100,
-            false);
+            5, new Subscriber.Options(Subscriber.Acknowledgement.MANUAL, 1, 0, Subscriber.Access.SHARED), 100, false);
 
     private Node node;
     private Tenure tenure;
@@ -104,9 +102,13 @@ public final class QueueLinkFuzz implements FuzzTarget {
     public void start() throws IOException {
         var unused = new EmbeddedBroker(
                 Files.createTempDirectory("data"),
-                (vertx, store, settings) ->
-                        Broker.start(vertx, store, settings, made -> EmbeddedBroker.alone(node = made)));
+                (vertx, store, settings) -> Broker.start(vertx, store, settings, this::arrange));
         tenure = new Tenure(node, node.store, Tenure.Scope.of(Placement.UNREPLICATED));
+    }
+
+    private Arrangement arrange(Node started) {
+        node = started;
+        return EmbeddedBroker.alone(started);
     }
 
     @Override
