@@ -71,8 +71,7 @@ final class ChunkReads {
         }
         Read read = new Read();
         inOrder = read;
-        int maxBytes = storage.readAheadBytes();
-        storage.read(reader -> records.read(reader, from, to, maxBytes), page -> {
+        records.readOn(from, to, page -> {
             inOrder = null;
             if (!read.outdated) {
                 pager.adoptInOrder(from, currentPart(page, from, read));

@@ -2,6 +2,8 @@ package quarry.queue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import quarry.message.BigEndian;
 import quarry.message.ByteReader;
@@ -35,6 +37,8 @@ final class ChunkRecords {
     /** Read by the store's threads too. While it is false, reads can skip the spill family. */
     private volatile boolean hasSpilled;
 
+    private long changedBelow;
+
     ChunkRecords(QueueStorage storage, int lane) {
         this.storage = storage;
         this.lane = lane;
@@ -55,7 +59,7 @@ final class ChunkRecords {
         if (chunk.hasNotes() || chunk.expires) {
             writeLedger(chunk);
         }
-        storage.changes().put(family(chunk), key(chunk.number, MESSAGES), value.finish());
+        changesTo(chunk.number).put(family(chunk), key(chunk.number, MESSAGES), value.finish());
         chunk.stored = true;
     }
 
@@ -66,12 +70,12 @@ final class ChunkRecords {
                 value.writeInt(chunk.note(Chunk.firstOf(slots)));
             }
         }
-        storage.changes().put(family(chunk), key(chunk.number, LEDGER), value.finish());
+        changesTo(chunk.number).put(family(chunk), key(chunk.number, LEDGER), value.finish());
         chunk.hasLedger = true;
     }
 
     void delete(Chunk chunk) {
-        Batch changes = storage.changes();
+        Batch changes = changesTo(chunk.number);
         if (chunk.hasLedger) {
             changes.delete(family(chunk), key(chunk.number, LEDGER));
         }
@@ -80,7 +84,27 @@ final class ChunkRecords {
 
     void deleteRange(long from, long to) {
         for (Family family : families()) {
-            storage.changes().deleteRange(family, key(from, LEDGER), key(to, LEDGER));
+            changesTo(to - 1).deleteRange(family, key(from, LEDGER), key(to, LEDGER));
+        }
+    }
+
+    private Batch changesTo(long number) {
+        changedBelow = Math.max(changedBelow, number + 1);
+        return storage.changes();
+    }
+
+    /**
+     * For one such read at a time. It waits for a write only if that may change what it finds, so a backlog is read on
+     * while the deletions behind it gather.
+     */
+    void readOn(long from, long to, Consumer<Page> onResult) {
+        int maxBytes = storage.readAheadBytes();
+        Function<StoreReader, Page> query = reader -> read(reader, from, to, maxBytes);
+        if (changedBelow > from) {
+            changedBelow = 0;
+            storage.read(query, onResult);
+        } else {
+            storage.readAtOnce(query, onResult);
         }
     }
 

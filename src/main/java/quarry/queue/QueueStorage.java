@@ -113,27 +113,39 @@ final class QueueStorage {
 
     /** Runs a query that sees every change made so far, flushed or not. */
     <T> void read(Function<StoreReader, T> query, Consumer<T> onResult) {
-        reads++;
-        peek(query, result -> {
-            reads--;
-            onResult.accept(result);
-        });
+        peek(query, counted(onResult));
+    }
+
+    /** A {@link #read} that may miss the changes which are not written yet. */
+    <T> void readAtOnce(Function<StoreReader, T> query, Consumer<T> onResult) {
+        start(query, counted(onResult));
     }
 
     /** A {@link #read} whose result changes nothing, so that the queue's end need not wait for it. */
     <T> void peek(Function<StoreReader, T> query, Consumer<T> onResult) {
-        Runnable start = () -> store.read(query, result -> {
+        if (!changes.isEmpty()) {
+            afterWrite(() -> start(query, onResult));
+        } else if (writing) {
+            afterCurrentWrite.add(() -> start(query, onResult));
+        } else {
+            start(query, onResult);
+        }
+    }
+
+    private <T> Consumer<T> counted(Consumer<T> onResult) {
+        reads++;
+        return result -> {
+            reads--;
+            onResult.accept(result);
+        };
+    }
+
+    private <T> void start(Function<StoreReader, T> query, Consumer<T> onResult) {
+        store.read(query, result -> {
             if (!closed) {
                 onResult.accept(result);
             }
         });
-        if (!changes.isEmpty()) {
-            afterWrite(start);
-        } else if (writing) {
-            afterCurrentWrite.add(start);
-        } else {
-            start.run();
-        }
     }
 
     boolean isReading() {
