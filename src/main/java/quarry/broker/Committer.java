@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import quarry.broker.loop.Loop;
 import quarry.broker.loop.Timer;
 import quarry.queue.CommitNeed;
+import quarry.queue.Publication;
 import quarry.store.Batch;
 import quarry.store.Store;
 
@@ -184,7 +185,13 @@ final class Committer {
     }
 
     private Stream<QueueHost> queuesAbove(long bytes) {
-        return queues.stream().filter(queue -> queue.memoryBytes() > bytes);
+        return queues.stream()
+                .filter(queue -> queue.memoryBytes() > bytes && queue.memoryBytes() - lingeringBytes(queue) > bytes);
+    }
+
+    /** Their senders' credit bounds them, and two of the largest messages would otherwise never get to wait. */
+    private long lingeringBytes(QueueHost queue) {
+        return urgent.contains(queue) ? Publication.memoryBytesOf(queue.core().unwritten()) : 0;
     }
 
     private List<Runnable> takeWaitingForMemory() {

@@ -3,6 +3,7 @@ package quarry.queue;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import quarry.message.Message;
@@ -103,6 +104,14 @@ public final class Publication {
 
     public long memoryBytes() {
         return memoryBytes;
+    }
+
+    public static long memoryBytesOf(Collection<Publication> publications) {
+        long bytes = 0;
+        for (Publication publication : publications) {
+            bytes += publication.memoryBytes;
+        }
+        return bytes;
     }
 
     /** The indexes of the messages that a full queue refused. */
