@@ -132,6 +132,7 @@ final class Codec {
     interface Tagged {}
 
     private static final ObjectMapper MAPPER = CBORMapper.builder()
+            .annotationIntrospector(new RequiredFields())
             .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
             .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)

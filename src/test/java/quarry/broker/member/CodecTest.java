@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static quarry.message.Messages.table;
 
 import it.unimi.dsi.fastutil.longs.LongList;
+import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -152,8 +154,17 @@ class CodecTest {
     }
 
     @Test
-    void everyKindOfQuestionTravels() {
+    void aRecordThatLacksAPartIsRefused() {
+        for (Object part :
+                List.of(Map.of(), Map.of("messages", Collections.singletonList(null), "settlements", List.of()))) {
+            assertThatThrownBy(() -> Codec.decode(Codec.encode(part), TransactionPart.class))
+                    .isInstanceOf(UncheckedIOException.class)
+                    .hasMessageContaining("messages");
+        }
+    }
 
+    @Test
+    void everyKindOfQuestionTravels() {
         for (Question<?> question : QUESTIONS) {
             assertThat(Codec.decode(Codec.encode(question), Question.class))
                     .usingRecursiveComparison()
