@@ -1,6 +1,7 @@
 package quarry.net;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.haproxy.HAProxyMessage;
 import io.netty.handler.codec.haproxy.HAProxyMessageDecoder;
@@ -19,6 +20,15 @@ final class ProxyHeader extends HAProxyMessageDecoder {
 
     ProxyHeader() {
         super(MAX_FIELD_BYTES);
+        setCumulator((allocator, earlier, read) -> joinedOnHeap(earlier, read));
+    }
+
+    /** Netty does not release a header whose optional fields are malformed, so it gets none in pooled memory. */
+    private static ByteBuf joinedOnHeap(ByteBuf earlier, ByteBuf read) {
+        ByteBuf joined = Unpooled.copiedBuffer(earlier, read);
+        earlier.release();
+        read.release();
+        return joined;
     }
 
     /** Netty alone would wait for more from a client that sent only its own short greeting, or an unknown version. */
