@@ -191,7 +191,9 @@ final class Committer {
 
     /** Their senders' credit bounds them, and two of the largest messages would otherwise never get to wait. */
     private long lingeringBytes(QueueHost queue) {
-        return urgent.contains(queue) ? Publication.memoryBytesOf(queue.core().unwritten()) : 0;
+        return urgent.contains(queue)
+                ? Publication.unansweredBytesOf(queue.core().unwritten())
+                : 0;
     }
 
     private List<Runnable> takeWaitingForMemory() {

@@ -49,7 +49,7 @@ final class Linger {
             writesUntilNextTry--;
             return 0;
         }
-        long bytes = Publication.memoryBytesOf(unwritten);
+        long bytes = Publication.unansweredBytesOf(unwritten);
         long longest = Math.max(MAX_NANOS, 2 * oldest.memoryBytes() * NANOS_PER_BYTE);
         long remaining =
                 oldest.arrivedAtNanos() + Math.min(2 * commitNanos + bytes * NANOS_PER_BYTE, longest) - nowNanos;

@@ -106,10 +106,10 @@ public final class Publication {
         return memoryBytes;
     }
 
-    public static long memoryBytesOf(Collection<Publication> publications) {
+    public static long unansweredBytesOf(Collection<Publication> publications) {
         long bytes = 0;
         for (Publication publication : publications) {
-            bytes += publication.memoryBytes;
+            bytes += publication.answered ? 0 : publication.memoryBytes;
         }
         return bytes;
     }

@@ -53,7 +53,9 @@ record LogFiles(Path root, int group) {
         try (RaftStorage storage = RaftStorage.newBuilder()
                 .setDirectory(home().toFile())
                 .setOption(
-                        newVoteFile().exists() ? RaftStorage.StartupOption.RECOVER : RaftStorage.StartupOption.FORMAT)
+                        newVoteFile().isWritten()
+                                ? RaftStorage.StartupOption.RECOVER
+                                : RaftStorage.StartupOption.FORMAT)
                 .setStorageFreeSpaceMin(SizeInBytes.ZERO)
                 .build()) {
             storage.initialize();

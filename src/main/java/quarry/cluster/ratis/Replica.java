@@ -59,7 +59,7 @@ final class Replica {
 
     /** Starts Ratis, unless it runs or there is nothing for it to start from. */
     synchronized void ensureRunning() throws IOException, InterruptedException {
-        if (consensus != null && vote.isErased()) {
+        if (consensus != null && vote.hasMissedAWrite()) {
             consensus.machine.noteNoRoom();
         }
         if (consensus().isPresent() || !data.record().mark().exists() || member.isStopping()) {

@@ -17,24 +17,27 @@ final class VoteFile {
     private final Path live;
     private final Path copy;
     private byte[] kept = {};
+    private volatile boolean behind;
 
     VoteFile(Path folder) {
         live = folder.resolve("raft-meta");
         copy = folder.resolve("kept-vote");
     }
 
-    boolean exists() {
-        return Files.exists(live);
+    boolean isWritten() {
+        return live.toFile().length() > 0;
     }
 
-    boolean isErased() {
-        return exists() && live.toFile().length() == 0;
+    /** Ratis does not write a term again that it has failed to write, so it must then be restarted. */
+    boolean hasMissedAWrite() {
+        return behind || !isWritten();
     }
 
     /** Call it before telling another node anything in that term. */
     synchronized void keep(long term) throws IOException {
         byte[] content = Files.readAllBytes(live);
-        if (termIn(content) < term) {
+        behind = termIn(content) < term;
+        if (behind) {
             throw new IOException("term " + term + " is not in " + live);
         }
         if (!Arrays.equals(content, kept)) {
@@ -45,13 +48,13 @@ final class VoteFile {
 
     /** For when Ratis does not run. */
     void restoreIfErased() throws IOException {
-        if (isErased() && Files.exists(copy)) {
+        if (Files.exists(live) && !isWritten() && Files.exists(copy)) {
             MemberFolder.replace(live, Files.readAllBytes(copy));
         }
     }
 
     void verify() throws IOException {
-        if (!exists() || termIn(Files.readAllBytes(live)) == UNREADABLE) {
+        if (!isWritten() || termIn(Files.readAllBytes(live)) == UNREADABLE) {
             throw new DamageException(live + " is missing or unreadable");
         }
     }
