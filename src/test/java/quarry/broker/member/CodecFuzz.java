@@ -11,6 +11,7 @@ import java.util.Set;
 import quarry.broker.Alarms;
 import quarry.broker.Fetched;
 import quarry.broker.Question;
+import quarry.broker.Survey;
 import quarry.fuzz.FuzzTarget;
 import quarry.fuzz.Refusals;
 import quarry.message.ByteWriter;
@@ -38,7 +39,9 @@ public final class CodecFuzz implements FuzzTarget {
         var presence = new Presence(
                 1, Map.of(1, new Presence.Serving("a", 2, 3)), Set.of(Alarms.Resource.values()), List.of(), false);
         records.add(new Peers.News(presence, 0, null));
-        records.add(new Peers.Inquiry(1, null));
+        records.add(new Peers.News(null, 1, Survey.Findings.none()));
+        records.add(Codec.decode(
+                Codec.encode(Map.of("id", 1, "survey", Map.of("subject", "QUEUES"))), Peers.Inquiry.class));
         records.add(new QueueService.Hello(1, 2, 3));
         records.add(new Fetched(1, 2, Messages.withKey("k"), true, 3));
         List<byte[]> seeds = new ArrayList<>(List.of(seed(0, null)));
