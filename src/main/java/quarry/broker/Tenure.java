@@ -131,7 +131,16 @@ public final class Tenure {
                     hosts.forEach(host -> loop.send(host.loop(), host::startReplay));
                     return transactions.replay(left, loop);
                 })
-                .onSuccess(replayed -> hosts.forEach(host -> loop.send(host.loop(), host::start)));
+                .compose(replayed -> start(hosts));
+    }
+
+    /** Completes only once they have started, or a command from another loop could reach a queue before its deletion goes on. */
+    private Future<Void> start(List<QueueHost> hosts) {
+        hosts.forEach(host -> loop.send(host.loop(), host::start));
+        return Future.all(node.loops.all().stream()
+                        .map(each -> loop.<Void>ask(each, Promise::complete))
+                        .toList())
+                .mapEmpty();
     }
 
     private void eraseDeletedQueues() {
